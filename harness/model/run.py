@@ -13,6 +13,8 @@ CONSTANT_TIME_METHODS = ("valgrind", "divisions", "timing")
 Outcome = Literal["ok", "failed", "skipped"]
 Unit = Literal["cycles", "ticks", "ns"]
 Layout = Literal["shuffled", "fixed"]
+CyclesBasis = Literal["counter", "calibrated"]
+"""Core cycles are counted by the processor, or calibrated against a chain of known cost."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Clock:
     per_ns: float | None = None
     passed_over: dict[str, str] = field(default_factory=dict)
     """Better clocks, and why each could not be used."""
+    cycles_basis: CyclesBasis | None = None
+    """None in a run that did not measure undisturbed cycles: an older or an imported one."""
+    cycles_per_ns: float | None = None
+    """The core's usual frequency in GHz, while it was undisturbed."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,8 @@ class Environment:
     load: float | None = None
     """The one-minute load average before the run began."""
     libraries: dict[str, str] = field(default_factory=dict)
+    core_kind: str | None = None
+    """`performance` or `efficiency`, for the timed core of a processor that mixes kinds."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,10 @@ class Settings:
     timeout_seconds: int | None = None
     constant_time: bool = False
     """Whether the checks of constant time were asked for."""
+    precision: float | None = None
+    """The half-width of an interval of cycles, as a share, at which its row was left alone."""
+    max_seconds: float | None = None
+    """None unless a limit on the timing was asked for."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +145,19 @@ class Footprint:
 
 
 @dataclass(frozen=True)
+class Cycles:
+    """The core cycles that an operation takes on an undisturbed core, with the 95% interval."""
+
+    median: float
+    low: float
+    high: float
+    ns: float
+    """The real time that matches `median`."""
+    processes: int
+    """How many had undisturbed blocks."""
+
+
+@dataclass(frozen=True)
 class Series:
     """The time of one operation of one entry, in the unit of the run's clock."""
 
@@ -150,6 +175,8 @@ class Series:
     median_ns: float | None = None
     estimated_cycles: float | None = None
     footprint: Footprint = Footprint()
+    cycles: Cycles | None = None
+    """None if the clock has no `cycles_basis`, or the core was too seldom undisturbed."""
 
 
 @dataclass(frozen=True)

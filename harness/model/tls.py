@@ -6,7 +6,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import Final, Literal
 
-from harness.model.run import Environment, Outcome, Revision
+from harness.model.run import Cycles, CyclesBasis, Environment, Outcome, Revision
 from harness.model.scheme import Problem, Scheme, Sizes
 
 FORMAT: Final = 1
@@ -99,6 +99,10 @@ class Handshake:
     server_ns: Spread
     total_ns: Spread
     samples: int
+    client_cycles: Cycles | None = None
+    server_cycles: Cycles | None = None
+    total_cycles: Cycles | None = None
+    """All three are None if the run has no `cycles_basis`, or the core was too seldom quiet."""
 
 
 @dataclass(frozen=True)
@@ -194,6 +198,8 @@ class TlsRun:
     quiet_share: float | None
     schemes: tuple[Scheme, ...]
     cases: tuple[Case, ...]
+    cycles_basis: CyclesBasis | None = None
+    """None in an older run, which did not measure undisturbed cycles."""
 
     def __post_init__(self) -> None:
         if unknown := {case.scheme for case in self.cases} - {s.id for s in self.schemes}:

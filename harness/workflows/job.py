@@ -29,7 +29,10 @@ class TimingOptions:
     clock: str | None = None
     build: BuildOptions = field(default_factory=BuildOptions)
     constant_time: bool = False
-    """Only `run` acts on it."""
+    precision: float | None = None
+    """The half-width wanted of each interval of cycles, as a share."""
+    max_seconds: float | None = None
+    """For the timing. Only `run` acts on `constant_time`, and `run` and `tls` on the last two."""
 
 
 @dataclass(frozen=True)

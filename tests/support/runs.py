@@ -1,6 +1,8 @@
 """Made-up runs, for tests of what reads them."""
 
-from harness.model.run import FORMAT, Clock, Entry, Environment, Run, Series
+from dataclasses import replace
+
+from harness.model.run import FORMAT, Clock, Cycles, Entry, Environment, Run, Series
 from harness.model.scheme import Scheme, Sizes
 
 
@@ -34,3 +36,18 @@ def made_up_run(times, *, day=1, machine="lab", unit="ticks", **changes):
         "series": tuple(series),
     }
     return Run(**{**fields, **changes})
+
+
+def with_cycles(run, cycles, *, cycles_per_ns=4.0):
+    """`cycles` maps `scheme/backend` to those of each operation; the others were never quiet."""
+
+    def counted(series):
+        entry = run.entries[series.entry]
+        if not (each := cycles.get(f"{entry.scheme}/{entry.backend}")):
+            return series
+        median = each * (3 if series.operation == "exchange" else 1)
+        found = Cycles(median, 0.99 * median, 1.01 * median, median / cycles_per_ns, 9)
+        return replace(series, cycles=found)
+
+    clock = replace(run.clock, cycles_basis="calibrated", cycles_per_ns=cycles_per_ns)
+    return replace(run, clock=clock, series=tuple(map(counted, run.series)))
