@@ -26,9 +26,9 @@ from harness.measure.study_shards import Workforce
 from harness.model.campaign import Checkpoint, Counts
 from harness.model.progress import SILENT, Progress
 from harness.system.machine import cpu_name
-from harness.workflows.failures import Plan
-from harness.workflows.failures_plain import count_plain
-from harness.workflows.lab_failures import crew_for
+from harness.workflows.failures.campaign import Plan
+from harness.workflows.failures.plain import count_plain
+from harness.workflows.lab.failures import crew_for
 from harness.workflows.libraries import LibraryChoice
 from harness.workflows.selection import Selection, select
 

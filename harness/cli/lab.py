@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
     from harness.model.run import Run
     from harness.workflows.job import TimingOptions
-    from harness.workflows.lab import Venue
-    from harness.workflows.lab_run import Harvest
+    from harness.workflows.lab.reach import ClusterSpec
+    from harness.workflows.lab.run import Harvest
     from harness.workflows.selection import Selection
 
 DEFAULT_TIMEOUT_SECONDS = 60
@@ -135,31 +135,31 @@ class View:
     baseline: str | None
 
 
-def venue_of_run(
+def cluster_of_run(
     lab_file: Path | None, scheduler: str | None, timeout_seconds: int, machine: str | None
-) -> "Venue":
-    from harness.workflows.lab import Venue
+) -> "ClusterSpec":
+    from harness.workflows.lab.reach import ClusterSpec
 
     if lab_file is None and scheduler is None:
         raise InputError("--resume and --baseline go with --lab or --scheduler")
     if machine is not None:
         raise InputError("--machine cannot name several machines; a lab file gives their labels")
-    return Venue.of(lab_file, scheduler, timeout_seconds)
+    return ClusterSpec.of(lab_file, scheduler, timeout_seconds)
 
 
 def run(
-    venue: "Venue",
+    spec: "ClusterSpec",
     selection: "Selection",
     timing: "TimingOptions",
     results: Path,
     resume: bool,
     view: View,
 ) -> ExitStatus:
-    from harness.workflows.lab_run import run_on_all
+    from harness.workflows.lab.run import run_on_all
 
     with progress_display() as progress, machine_lines() as line_of:
         harvest = run_on_all(
-            venue,
+            spec,
             selection,
             timing,
             results=results,
@@ -178,7 +178,7 @@ def _show(runs: "list[Run]", view: View) -> None:
     from harness.reports.provenance import warnings
     from harness.reports.records import records_of, results_of, shown
     from harness.reports.summary import summary
-    from harness.workflows.lab_run import across_machines
+    from harness.workflows.lab.run import across_machines
 
     results = [result for found in runs for result in results_of(found)]
     listed = shown(results, matrix=view.matrix)

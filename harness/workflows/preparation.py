@@ -20,7 +20,7 @@ from harness.model.limits import DEFAULT_TIMEOUT_SECONDS
 from harness.model.progress import SILENT, Progress
 from harness.model.scheme import FamilySource, Implementation, Problem, ReadyPlugin
 from harness.system.machine import without_paths
-from harness.workflows.external_builds import TreeBuild, settle
+from harness.workflows.external.builds import TreeBuild, settle
 from harness.workflows.selection import obstacle
 
 

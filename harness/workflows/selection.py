@@ -63,7 +63,7 @@ def open_catalog(selection: Selection, progress: Progress = SILENT) -> Catalog:
         standing += admit(libraries.implementations, standing)
     brought = custom(selection.params, (n for i in standing for n in names_of(i.scheme)))
     if selection.externals:
-        from harness.workflows.external import discover
+        from harness.workflows.external.discovery import discover
 
         for path in selection.externals:
             brought += admit(discover(path, selection.compiler, progress), [*standing, *brought])

@@ -18,7 +18,7 @@ from harness.model.scheme import Problem
 from harness.reports.failures import summary
 from harness.store.campaigns import read_campaigns, read_checkpoint
 from harness.store.files import read_runs
-from harness.workflows.failures import fastest
+from harness.workflows.failures.campaign import fastest
 from harness.workflows.selection import Selection, select
 from tests.support.cli import COMMAND, harness, records
 from tests.support.failures import WEAKENED, implementation, studied

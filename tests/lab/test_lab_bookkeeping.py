@@ -21,8 +21,8 @@ from harness.model.progress import SILENT
 from harness.reports.records import results_of
 from harness.store.campaigns import read_checkpoint
 from harness.store.files import save
-from harness.workflows.failures_tilted import count_tilted
-from harness.workflows.lab_run import across_machines
+from harness.workflows.failures.tilted import count_tilted
+from harness.workflows.lab.run import across_machines
 from tests.support.runs import made_up_run
 
 MACHINE = Machine("lab", "host")

@@ -6,8 +6,8 @@ from types import SimpleNamespace as Fake
 import pytest
 
 from harness.measure.rounds import Subject
-from harness.workflows.regress import duel
-from harness.workflows.regress.duel import EFFORTS, SCREENING, Duel, fight
+from harness.workflows.regress import paired_tests
+from harness.workflows.regress.paired_tests import EFFORTS, SCREENING, PairedTest, run_paired_tests
 
 FAMILY = 72
 
@@ -20,8 +20,10 @@ def gate(monkeypatch, slowdowns, noise):
             time = subject.exchange_ns * chance.lognormvariate(0, noise)
             subject.observations[first] = Fake(time=lambda *_, time=time: time)
 
-    monkeypatch.setattr(duel, "run_rounds", run_rounds)
-    duels = [Duel(Subject(None, None, 1), Subject(None, None, 1 + s), 0.02) for s in slowdowns]
+    monkeypatch.setattr(paired_tests, "run_rounds", run_rounds)
+    tests = [
+        PairedTest(Subject(None, None, 1), Subject(None, None, 1 + s), 0.02) for s in slowdowns
+    ]
     job = Fake(
         entries=[Fake(candidate=Fake(runner=None))],
         clock=Fake(name="tsc"),
@@ -29,20 +31,20 @@ def gate(monkeypatch, slowdowns, noise):
         settings=Fake(budget_ns=1),
         effort=EFFORTS["default"],
     )
-    fight(job, duels, seed=1)
-    return duels
+    run_paired_tests(job, tests, seed=1)
+    return tests
 
 
 def test_a_noisy_family_is_given_up_in_bounded_time_and_without_an_alarm(monkeypatch):
-    duels = gate(monkeypatch, [0] * FAMILY, noise=0.05)
-    assert not any(each.regressed for each in duels)
-    assert any(each.unsettled for each in duels)
-    assert sum(len(each.old.observations) for each in duels) <= FAMILY * SCREENING + 950
+    tests = gate(monkeypatch, [0] * FAMILY, noise=0.05)
+    assert not any(each.regressed for each in tests)
+    assert any(each.unsettled for each in tests)
+    assert sum(len(each.old.observations) for each in tests) <= FAMILY * SCREENING + 950
 
 
 @pytest.mark.parametrize("slowed", [1, FAMILY])
 def test_a_slowdown_is_convicted_although_the_whole_family_is_suspect(monkeypatch, slowed):
-    duels = gate(monkeypatch, [0] * (FAMILY - slowed) + [0.05] * slowed, noise=0.02)
-    convicted = [number for number, each in enumerate(duels) if each.regressed]
+    tests = gate(monkeypatch, [0] * (FAMILY - slowed) + [0.05] * slowed, noise=0.02)
+    convicted = [number for number, each in enumerate(tests) if each.regressed]
     assert convicted
     assert min(convicted) >= FAMILY - slowed

@@ -5,8 +5,8 @@ from markdown_it import MarkdownIt
 
 from harness.model.run import Clock
 from harness.model.verdict import Finding, Judgement
-from harness.reports.verdict import verdict_lines, verdict_markdown
-from harness.reports.verdict_junit import verdict_junit
+from harness.reports.verdict.judgement import verdict_lines, verdict_markdown
+from harness.reports.verdict.junit import verdict_junit
 from tests.support.environment import ROOT, program
 
 ODD = "<b>|*x*\x01&"

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from harness.model.errors import ExitStatus
-from harness.reports.verdict_calibration import calibration_lines, calibration_records
+from harness.reports.verdict.calibration import calibration_lines, calibration_records
 from harness.workflows.regress.calibrate import calibrate
 from harness.workflows.regress.gate import regress
 from harness.workflows.selection import Selection

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.analysis.gate import Comparison, anytime_interval, anytime_rank
-from harness.workflows.regress.duel import EFFORTS, SCREENING
+from harness.workflows.regress.paired_tests import EFFORTS, SCREENING
 
 RECORDED = Path(__file__).with_name("recorded_ratios.json")
 

@@ -2,7 +2,7 @@
 
 from harness.catalog.families import catalogued, custom
 from harness.model.selectors import choose, names_of
-from harness.workflows.failures import Plan, failures, fastest
+from harness.workflows.failures.campaign import Plan, failures, fastest
 from tests.support.environment import ROOT
 
 WEAKENED = ROOT / "examples" / "weakened.toml"

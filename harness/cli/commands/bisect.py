@@ -86,7 +86,7 @@ def _records(found: "Bisection") -> list[dict[str, object]]:
 
 
 def _lines(found: "Bisection", width: int) -> list[str]:
-    from harness.reports.verdict import sentence
+    from harness.reports.verdict.judgement import sentence
 
     texts = [f"Over the whole range: {sentence(found.regression)}"]
     if found.confirmed:

@@ -89,9 +89,9 @@ def command(
     Example: harness failures frodo-recommended --method tilted
     """
     from harness.reports.failures import record_of, summary, warnings
-    from harness.workflows import failures as workflow
-    from harness.workflows.lab import Venue
-    from harness.workflows.lab_failures import failures_on_all
+    from harness.workflows.failures import campaign as workflow
+    from harness.workflows.lab.failures import failures_on_all
+    from harness.workflows.lab.reach import ClusterSpec
     from harness.workflows.libraries import LibraryChoice
     from harness.workflows.preparation import BuildOptions
     from harness.workflows.selection import Selection, select
@@ -101,11 +101,11 @@ def command(
     if replay is not None and (trials is not None or method is Method.TILTED):
         raise InputError("--replay reruns one plain exchange; drop --trials and --method")
     replayed = None if replay is None else parse_failure_seed(replay)
-    venue = None
+    spec = None
     if lab_file is not None or scheduler is not None:
         if replay is not None:
             raise InputError("--replay reruns one exchange here; drop --lab and --scheduler")
-        venue = Venue.of(lab_file, scheduler, lab_timeout)
+        spec = ClusterSpec.of(lab_file, scheduler, lab_timeout)
     build = BuildOptions(compilers or (), cflags or (), timeout_seconds=timeout)
     libraries = LibraryChoice(liboqs or (), openssl or (), wanted=not no_libraries)
     selection = Selection(
@@ -125,8 +125,8 @@ def command(
     rows: list[Campaign | Unstudied] = []
     try:
         with progress_display() as progress:
-            if venue:
-                rows.extend(failures_on_all(venue, chosen, selection.params, plan, progress))
+            if spec:
+                rows.extend(failures_on_all(spec, chosen, selection.params, plan, progress))
             else:
                 rows.extend(workflow.failures(chosen, plan, progress))
     except KeyboardInterrupt:

@@ -12,8 +12,8 @@ from harness.cli.progress import progress_display
 from harness.model.errors import ExitStatus, InputError
 
 if TYPE_CHECKING:
-    from harness.workflows.lab import Venue
-    from harness.workflows.lab_upkeep import Findings
+    from harness.workflows.lab.reach import ClusterSpec
+    from harness.workflows.lab.upkeep import Findings
 
 PANEL = "Measure"
 USUAL_FILE = Path("lab.toml")
@@ -55,12 +55,12 @@ def setup(
     results: options.UnusedResults = None,
 ) -> None:
     """Install this very harness, with any local changes, on each machine."""
-    from harness.workflows.lab_upkeep import set_up
+    from harness.workflows.lab.upkeep import set_up
 
-    venue = _venue(file, lab_file, None, timeout)
-    assert venue.lab
+    spec = _cluster_spec(file, lab_file, None, timeout)
+    assert spec.lab
     with lab.machine_lines() as line_of:
-        findings = set_up(venue.lab, timeout, offline, wheels, line_of)
+        findings = set_up(spec.lab, timeout, offline, wheels, line_of)
     _report(findings, output_format)
 
 
@@ -74,20 +74,22 @@ def check(
     results: options.UnusedResults = None,
 ) -> None:
     """Say what is wrong with which machine: SSH, version, compilers, clock and noise."""
-    from harness.workflows import lab_upkeep
+    from harness.workflows.lab import upkeep
 
-    venue = _venue(file, lab_file, scheduler, timeout)
+    spec = _cluster_spec(file, lab_file, scheduler, timeout)
     with progress_display() as progress, lab.machine_lines() as line_of:
-        findings = lab_upkeep.check(venue, progress, line_of)
+        findings = upkeep.check(spec, progress, line_of)
     _report(findings, output_format)
 
 
-def _venue(file: Path | None, option: Path | None, scheduler: str | None, timeout: int) -> "Venue":
-    from harness.workflows.lab import Venue
+def _cluster_spec(
+    file: Path | None, option: Path | None, scheduler: str | None, timeout: int
+) -> "ClusterSpec":
+    from harness.workflows.lab.reach import ClusterSpec
 
     if file and option:
         raise InputError("give the lab file once")
-    return Venue.of(
+    return ClusterSpec.of(
         file or option or (USUAL_FILE if scheduler is None else None), scheduler, timeout
     )
 

@@ -110,7 +110,7 @@ def command(
 
     Example: harness regress --baseline main newhope
     """
-    from harness.reports.verdict_calibration import calibration_lines, calibration_records
+    from harness.reports.verdict.calibration import calibration_lines, calibration_records
     from harness.workflows.job import TimingOptions
     from harness.workflows.preparation import BuildOptions
     from harness.workflows.regress.calibrate import calibrate
@@ -156,8 +156,8 @@ def _publish(
     judgement: Judgement, shown: VerdictFormat, files: dict[Path, VerdictFormat], details: bool
 ) -> None:
     from harness.reports.formats import as_csv, as_json
-    from harness.reports.verdict import verdict_lines, verdict_markdown, verdict_records
-    from harness.reports.verdict_junit import verdict_junit
+    from harness.reports.verdict.judgement import verdict_lines, verdict_markdown, verdict_records
+    from harness.reports.verdict.junit import verdict_junit
     from harness.system.files import write_atomically
 
     texts = {

@@ -82,9 +82,9 @@ def command(
     if lab_file is not None or scheduler is not None or resume or baseline:
         if like:
             raise InputError("--like repeats a run on this machine only; give it without a lab")
-        venue = lab.venue_of_run(lab_file, scheduler, lab_timeout, machine)
+        spec = lab.cluster_of_run(lab_file, scheduler, lab_timeout, machine)
         view = lab.View(output_format, details, matrix, baseline)
-        raise typer.Exit(lab.run(venue, selection, timing, results, resume, view))
+        raise typer.Exit(lab.run(spec, selection, timing, results, resume, view))
     model = find_model(like, results, lambda message: say(f"warning: {message}")) if like else None
     with progress_display() as progress:
         finished = run(

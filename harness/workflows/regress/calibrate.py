@@ -21,8 +21,8 @@ from harness.model.verdict import Calibration, Tally
 from harness.system.neighbour import kept_busy, neighbour_of
 from harness.workflows.job import Job, start_job
 from harness.workflows.libraries import LibraryChoice
-from harness.workflows.regress.duel import EFFORTS, Duel, fight
 from harness.workflows.regress.gate import GateOptions
+from harness.workflows.regress.paired_tests import EFFORTS, PairedTest, run_paired_tests
 from harness.workflows.regress.sides import locate, open_side
 from harness.workflows.selection import Selection, obstacle, select
 
@@ -46,7 +46,7 @@ class _Trial:
 @dataclass(frozen=True)
 class _Outcome:
     trial: _Trial
-    duel: Duel
+    test: PairedTest
     seconds: float
 
 
@@ -173,20 +173,20 @@ def _planted(trial: _Trial) -> Recipe:
 
 def _play(job: Job, trial: _Trial, product: Built, options: GateOptions, seed: int) -> _Outcome:
     old, new = (Subject(built.path, built) for built in (trial.original, product))
-    duel, start = Duel(old, new, options.threshold), time.monotonic()
-    fight(job, [duel], seed)
+    test, start = PairedTest(old, new, options.threshold), time.monotonic()
+    run_paired_tests(job, [test], seed)
     if fault := old.fault or new.fault:
         raise HarnessError(f"calibration failed: {fault}")
-    return _Outcome(trial, duel, time.monotonic() - start)
+    return _Outcome(trial, test, time.monotonic() - start)
 
 
 def _tally(outcomes: Sequence[_Outcome]) -> Tally:
     slowdown, busy = outcomes[0].trial.slowdown, outcomes[0].trial.busy
-    chosen = [outcome.duel.comparisons[outcome.trial.operation] for outcome in outcomes]
+    chosen = [outcome.test.comparisons[outcome.trial.operation] for outcome in outcomes]
     if slowdown:
         verdicts = [{comparison.verdict} for comparison in chosen]
     else:
-        verdicts = [{c.verdict for c in o.duel.comparisons.values()} for o in outcomes]
+        verdicts = [{c.verdict for c in o.test.comparisons.values()} for o in outcomes]
     return Tally(
         slowdown=slowdown,
         busy=busy,
@@ -194,6 +194,6 @@ def _tally(outcomes: Sequence[_Outcome]) -> Tally:
         alarms=sum("regressed" in found for found in verdicts),
         inconclusive=sum("inconclusive" in v and "regressed" not in v for v in verdicts),
         measured_slowdown=round(median(median(c.ratios) for c in chosen) - 1, 5),
-        processes=round(mean(len(outcome.duel.new.observations) for outcome in outcomes), 1),
+        processes=round(mean(len(outcome.test.new.observations) for outcome in outcomes), 1),
         seconds=round(mean(outcome.seconds for outcome in outcomes), 2),
     )

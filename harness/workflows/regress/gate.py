@@ -12,8 +12,13 @@ from harness.reports.records import MAIN_OPERATIONS
 from harness.system.processes import in_parallel
 from harness.workflows.job import Job, TimingOptions, start_job
 from harness.workflows.regress.checkout import is_checkout
-from harness.workflows.regress.duel import EFFORTS, Duel, fight, time_findings
 from harness.workflows.regress.exact import blank, memory_changes, wire_changes
+from harness.workflows.regress.paired_tests import (
+    EFFORTS,
+    PairedTest,
+    run_paired_tests,
+    time_findings,
+)
 from harness.workflows.regress.pairing import match_up
 from harness.workflows.regress.sides import Side, locate, open_side
 from harness.workflows.screening import Screened
@@ -43,7 +48,7 @@ class _Case:
     old: Screened | None
     new: Screened | None
     findings: list[Finding] = field(default_factory=list)
-    duel: Duel | None = None
+    test: PairedTest | None = None
 
 
 def regress(
@@ -145,11 +150,11 @@ def _run(job: Job, cases: Sequence[_Case], options: GateOptions, progress: Progr
     def meet(case: _Case) -> None:
         if case.old and case.old.subject and case.new and case.new.subject:
             case.findings = wire_changes(case.old, case.new)
-            case.duel = Duel(case.old.subject, case.new.subject, options.threshold)
+            case.test = PairedTest(case.old.subject, case.new.subject, options.threshold)
 
     list(in_parallel(meet, cases))
-    if duels := [case.duel for case in cases if case.duel]:
-        fight(job, duels, job.seed, progress)
+    if tests := [case.test for case in cases if case.test]:
+        run_paired_tests(job, tests, job.seed, progress)
     for case in cases:
         case.findings += _after_running(case, options.size_threshold)
 
@@ -160,11 +165,11 @@ def _after_running(case: _Case, size_threshold: float) -> list[Finding]:
     before, after = _failure(old) if old else None, _failure(new)
     if before or after:
         return [_fault(new, before, after)]
-    if not old or not case.duel:
+    if not old or not case.test:
         reason = "it passes its checks; the baseline has nothing to compare with it"
         added = replace(blank(new), verdict="inconclusive", status="skipped", gated=False)
         return [replace(added, reason=reason)]
-    return [*memory_changes(old, new, size_threshold), *time_findings(case.duel, blank(new))]
+    return [*memory_changes(old, new, size_threshold), *time_findings(case.test, blank(new))]
 
 
 def _failure(entry: Screened) -> Problem | None:

@@ -20,8 +20,8 @@ def match_up(baseline: Side, candidate: Side, selectors: Sequence[str]) -> list[
     matches: list[Match] = []
     for old in olds:
         new = by_name.pop(old.name, None)
-        if not new and loose and (heir := _only_heir(old, olds, news)):
-            new = by_name.pop(heir.name)
+        if not new and loose and (renamed := _renamed_backend(old, olds, news)):
+            new = by_name.pop(renamed.name)
         matches.append((old, new))
     if loose and news and not any(new for _, new in matches):
         raise InputError(
@@ -32,7 +32,7 @@ def match_up(baseline: Side, candidate: Side, selectors: Sequence[str]) -> list[
     return choose(selectors, matches, _names) if selectors else matches
 
 
-def _only_heir(
+def _renamed_backend(
     old: Implementation, olds: Sequence[Implementation], news: Sequence[Implementation]
 ) -> Implementation | None:
     if len(olds) > 1 or len(news) > 1:

@@ -12,7 +12,7 @@ from harness.model.errors import InputError, MachineError
 from harness.model.progress import Progress
 from harness.model.scheme import Implementation
 from harness.system.git import Commit, Repository, repository_at
-from harness.workflows.external import discover
+from harness.workflows.external.discovery import discover
 from harness.workflows.regress.checkout import BrokenCheckoutError, implementations_in, is_checkout
 from harness.workflows.selection import Selection
 

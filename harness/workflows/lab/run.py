@@ -25,7 +25,7 @@ from harness.reports.tables.model import Rows, Shape
 from harness.store import files as store
 from harness.system.machine import describe_revision
 from harness.workflows.job import TimingOptions
-from harness.workflows.lab import PackedSelection, Venue, build_on
+from harness.workflows.lab.reach import ClusterSpec, PackedSelection, build_on
 from harness.workflows.run import run
 from harness.workflows.selection import Selection, select
 
@@ -47,7 +47,7 @@ class _Measured:
 
 
 def run_on_all(
-    venue: Venue,
+    spec: ClusterSpec,
     selection: Selection,
     options: TimingOptions,
     *,
@@ -74,10 +74,10 @@ def run_on_all(
             harvest.runs.append(earlier)
         return not earlier
 
-    if lab := venue.lab:  # a machine that has delivered need not even be up
-        venue = replace(venue, lab=replace(lab, machines=tuple(filter(is_missing, lab.machines))))
+    if lab := spec.lab:  # a machine that has delivered need not even be up
+        spec = replace(spec, lab=replace(lab, machines=tuple(filter(is_missing, lab.machines))))
     try:
-        with venue.open(progress) as cluster:
+        with spec.open(progress) as cluster:
             for member, measured in on_each(
                 cluster,
                 [member for member in cluster.members if lab or is_missing(member.machine)],

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from harness.model.verdict import Finding, Judgement
 from harness.reports.text import printable
-from harness.reports.verdict import sentence, subject
+from harness.reports.verdict.judgement import sentence, subject
 
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 

@@ -13,7 +13,7 @@ from harness.model.progress import Progress
 from harness.system.locks import timing_lock
 from harness.system.processes import in_parallel
 from harness.workflows.doctor import Finding, diagnose
-from harness.workflows.lab import Venue
+from harness.workflows.lab.reach import ClusterSpec
 
 Findings = dict[str, list[Finding]]
 """By label, in the order of the lab file."""
@@ -46,11 +46,13 @@ def set_up(
     return dict(zip((machine.label for machine in lab.machines), findings, strict=True))
 
 
-def check(venue: Venue, progress: Progress, progress_for: Callable[[str], Progress]) -> Findings:
+def check(
+    spec: ClusterSpec, progress: Progress, progress_for: Callable[[str], Progress]
+) -> Findings:
     """Goes the whole way that a run goes: SSH, the version, the tunnels, Dask and a job."""
     from harness.lab.dispatch import on_each
 
-    with venue.open(progress) as cluster:
+    with spec.open(progress) as cluster:
         findings: Findings = {member.machine.label: [] for member in cluster.members}
         same = Finding("harness", "ok", f"{cluster.identity['harness']}, the same as here")
         for member, found in on_each(

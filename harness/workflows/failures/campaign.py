@@ -35,7 +35,7 @@ from harness.system.machine import default_label, describe_revision
 from harness.system.processes import usable_cores
 from harness.workflows.analyze import estimates
 from harness.workflows.check import opened
-from harness.workflows.failures_plain import count_plain
+from harness.workflows.failures.plain import count_plain
 from harness.workflows.preparation import BuildOptions, Candidate, prepare
 from harness.workflows.selection import obstacle
 
@@ -159,7 +159,7 @@ class _Session:
         self, candidate: Candidate, prediction: Prediction | None
     ) -> tuple[Checkpoint, Findings]:
         from harness.analysis.observed import plain_findings, tilted_findings
-        from harness.workflows.failures_tilted import count_tilted, proposal_through
+        from harness.workflows.failures.tilted import count_tilted, proposal_through
 
         assert candidate.path
         plan, progress, name = self._plan, self._progress, candidate.implementation.name

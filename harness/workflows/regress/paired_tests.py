@@ -39,7 +39,7 @@ def _time(seen: Observation, operation: str) -> float:
     return seen.time(operation, FASTEST_SHARE)
 
 
-class Duel:
+class PairedTest:
     """The two versions of one implementation, which share their processes."""
 
     def __init__(self, old: Subject, new: Subject, threshold: float) -> None:
@@ -75,46 +75,48 @@ class Duel:
         ]
 
 
-def fight(job: Job, duels: Sequence[Duel], seed: int, progress: Progress = SILENT) -> None:
+def run_paired_tests(
+    job: Job, tests: Sequence[PairedTest], seed: int, progress: Progress = SILENT
+) -> None:
     chance = random.Random(seed)
     runner = job.entries[0].candidate.runner
     bench = Bench(runner, job.clock.name, job.core, job.settings.budget_ns, components=False)
 
-    def play(number: int, open_duels: Sequence[Duel]) -> None:
+    def run_round(number: int, open_tests: Sequence[PairedTest]) -> None:
         """Components cost time, so they are timed only where there may be something to explain."""
-        explain: dict[bool, list[Duel]] = {}
-        for duel in open_duels:
-            moved = number >= SCREENING and any(c.seems_moved for c in duel.unsettled)
-            explain.setdefault(moved, []).append(duel)
-        for components, players in explain.items():
-            groups = [[duel.old, duel.new] for duel in players]
+        explain: dict[bool, list[PairedTest]] = {}
+        for test in open_tests:
+            moved = number >= SCREENING and any(c.seems_moved for c in test.unsettled)
+            explain.setdefault(moved, []).append(test)
+        for components, members in explain.items():
+            groups = [[test.old, test.new] for test in members]
             round_seed = chance.getrandbits(64)
             run_rounds(replace(bench, components=components), groups, 1, round_seed, first=number)
-            for duel in players:
-                duel.take(number)
+            for test in members:
+                test.take(number)
 
     progress.stage("Screening", SCREENING)
     for number in range(SCREENING):
-        play(number, [duel for duel in duels if duel.unsettled])
+        run_round(number, [test for test in tests if test.unsettled])
         progress.advance()
-    suspects = [comparison for duel in duels for comparison in duel.unsettled]
+    suspects = [comparison for test in tests for comparison in test.unsettled]
     for comparison in suspects:
         comparison.suspect(len(suspects))
     if suspects:
         progress.stage("Confirming", len(suspects))
     left = len(suspects)
-    allowance = job.effort.processes * (1 + (len(duels) - 1) / SHARING)
+    allowance = job.effort.processes * (1 + (len(tests) - 1) / SHARING)
     for number in range(SCREENING, job.effort.processes):
-        failed = number >= AFTER_FAILURE and any(duel.regressed for duel in duels)
-        open_duels = [duel for duel in duels if duel.unsettled]
+        failed = number >= AFTER_FAILURE and any(test.regressed for test in tests)
+        open_tests = [test for test in tests if test.unsettled]
         if allowance <= 0:
-            slower = (duel for duel in open_duels if duel.lead > 0)
-            open_duels = nlargest(FINALISTS, slower, key=lambda duel: duel.lead)
-        if failed or not open_duels or allowance <= -job.effort.processes:
+            slower = (test for test in open_tests if test.lead > 0)
+            open_tests = nlargest(FINALISTS, slower, key=lambda test: test.lead)
+        if failed or not open_tests or allowance <= -job.effort.processes:
             break
-        allowance -= len(open_duels)
-        play(number, open_duels)
-        settled = left - sum(len(duel.unsettled) for duel in duels)
+        allowance -= len(open_tests)
+        run_round(number, open_tests)
+        settled = left - sum(len(test.unsettled) for test in tests)
         progress.advance(settled)
         left -= settled
     progress.advance(left)
@@ -129,12 +131,12 @@ class _Timed:
     processes: int
 
 
-def time_findings(duel: Duel, blank: Finding) -> list[Finding]:
+def time_findings(test: PairedTest, blank: Finding) -> list[Finding]:
     """The operations and, if any of them moved, the components. Those explain and never gate."""
-    shuffled = duel.old.relinkable and duel.new.relinkable
+    shuffled = test.old.relinkable and test.new.relinkable
 
     def finding(timed: _Timed) -> Finding:
-        before, after = duel.times(timed.operation)
+        before, after = test.times(timed.operation)
         return replace(
             blank,
             operation=timed.operation,
@@ -153,12 +155,12 @@ def time_findings(duel: Duel, blank: Finding) -> list[Finding]:
 
     operations = [
         finding(_Timed(name, c.verdict, c.interval, 1 - 2 * c.error, len(c.ratios)))
-        for name, c in duel.comparisons.items()
+        for name, c in test.comparisons.items()
     ]
     moves = {found.verdict for found in operations} & {"regressed", "improved"}
     if not moves:
         return operations
-    components = [finding(timed) for timed in _components(duel)]
+    components = [finding(timed) for timed in _components(test)]
     movers = {
         found.verdict: found.operation
         for found in sorted(components, key=_time_moved)
@@ -169,15 +171,15 @@ def time_findings(duel: Duel, blank: Finding) -> list[Finding]:
     ] + components
 
 
-def _components(duel: Duel) -> list[_Timed]:
-    names = {name: 0 for seen in duel.new.observations.values() for name in seen.readings}
-    times = {name: duel.times(name) for name in names if name not in (*MAIN_OPERATIONS, "setup")}
+def _components(test: PairedTest) -> list[_Timed]:
+    names = {name: 0 for seen in test.new.observations.values() for name in seen.readings}
+    times = {name: test.times(name) for name in names if name not in (*MAIN_OPERATIONS, "setup")}
     found = []
     for name, (before, after) in times.items():
         if before:
             confidence = 1 - 0.05 / len(times)
             interval = paired_ratio(before, after, confidence=confidence)
-            verdict = verdict_of(interval, duel.threshold)
+            verdict = verdict_of(interval, test.threshold)
             found.append(_Timed(name, verdict, interval, confidence, len(before)))
     return found
 

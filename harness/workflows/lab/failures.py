@@ -16,8 +16,8 @@ from harness.model.campaign import Campaign, Unstudied
 from harness.model.errors import InputError, MachineError
 from harness.model.progress import Progress
 from harness.model.scheme import FamilySource, Implementation
-from harness.workflows.failures import Plan, failures
-from harness.workflows.lab import PackedSelection, Venue, build_on
+from harness.workflows.failures.campaign import Plan, failures
+from harness.workflows.lab.reach import ClusterSpec, PackedSelection, build_on
 from harness.workflows.libraries import LibraryChoice
 from harness.workflows.preparation import BuildOptions, Candidate, prepare
 from harness.workflows.selection import Selection, select
@@ -31,7 +31,7 @@ _building = threading.Lock()
 
 
 def failures_on_all(
-    venue: Venue,
+    spec: ClusterSpec,
     implementations: Sequence[Implementation],
     params: Sequence[Path],
     plan: Plan,
@@ -45,7 +45,7 @@ def failures_on_all(
             )
     if len(plan.build.compilers) > 1 or len(plan.build.cflags) > 1:
         raise InputError("a campaign over several machines takes one --cc and one --cflags")
-    with venue.open(progress) as cluster:
+    with spec.open(progress) as cluster:
         label = DEFAULT_LABEL if plan.machine is None else plan.machine
         elsewhere = partial(crew_for, cluster, params, plan, progress)
         yield from failures(

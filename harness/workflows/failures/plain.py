@@ -9,7 +9,7 @@ from harness.measure.study import count_failures
 from harness.measure.study_shards import Workforce
 from harness.model.campaign import Checkpoint, Counts
 from harness.model.progress import Progress
-from harness.workflows.failures_checkpoints import checkpointed
+from harness.workflows.failures.checkpoints import checkpointed
 
 
 def count_plain(

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Venue:
+class ClusterSpec:
     """A lab, or else the address of someone's scheduler."""
 
     lab: Lab | None

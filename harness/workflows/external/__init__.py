@@ -1,0 +1,1 @@
+"""Other people's code, given with `--external`."""

@@ -1,0 +1,1 @@
+"""`harness failures`: campaigns that observe a failure rate, plainly or by tilting."""
