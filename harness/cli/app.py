@@ -5,11 +5,13 @@ import os
 import pkgutil
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from harness.cli import commands
+from harness.cli.groups import flattened
 from harness.cli.output import say
 from harness.model.errors import ExitStatus, HarnessError
 
@@ -18,6 +20,35 @@ _EPILOG = (
     "Exit status: 0 done, 1 a check failed, 2 bad input, 3 inconclusive,"
     " 4 the environment lacks something, 130 interrupted."
 )
+
+
+class _Command(TyperCommand):
+    """A command whose help shows no Python types, and whose usage line reads as usual."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_types(super().get_params(ctx))
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        pieces = ["[OPTIONS]"]
+        for param in self.get_params(ctx):
+            if param.param_type_name == "argument" and not param.hidden:
+                name = param.metavar or param.name.upper()
+                pieces.append(name if param.required or "[" in name else f"[{name}]")
+        return pieces
+
+
+class _Commands(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_types(super().get_params(ctx))
+
+
+def _without_types(params: list[Any]) -> list[Any]:
+    for param in params:
+        if getattr(param, "is_flag", False):
+            param.metavar = ""
+        elif param.param_type_name == "argument":
+            param.display_type_rich = lambda ctx: None
+    return params
 
 
 def _print_version(wanted: bool) -> None:
@@ -42,6 +73,7 @@ def _root(
 def make_app(only: str | None = None) -> typer.Typer:
     """With `only` the name of a subcommand, the others are not even imported."""
     app = typer.Typer(
+        cls=_Commands,
         callback=_root,
         epilog=_EPILOG,
         no_args_is_help=True,
@@ -52,9 +84,11 @@ def make_app(only: str | None = None) -> typer.Typer:
     for name in [only] if only in modules else modules:
         module = importlib.import_module(f"{commands.__name__}.{modules[name]}")
         if isinstance(module.command, typer.Typer):
-            app.add_typer(module.command, name=name, rich_help_panel=module.PANEL)
+            for inner in module.command.registered_commands:
+                inner.cls, inner.callback = _Command, inner.callback and flattened(inner.callback)
+            app.add_typer(module.command, name=name, cls=_Commands, rich_help_panel=module.PANEL)
         else:
-            app.command(name, rich_help_panel=module.PANEL)(module.command)
+            app.command(name, cls=_Command, rich_help_panel=module.PANEL)(flattened(module.command))
     return app
 
 

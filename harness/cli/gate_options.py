@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from harness.cli import options
+from harness.cli.groups import Borrowed, Group
 from harness.cli.percent import as_percent, share_of
 from harness.model.errors import InputError
 from harness.model.verdict import DEFAULT_SIZE_THRESHOLD, DEFAULT_THRESHOLD
 
 if TYPE_CHECKING:
-    from harness.workflows.job import TimingOptions
     from harness.workflows.regress.gate import GateOptions
+    from harness.workflows.selection import Selection
 
 THRESHOLD = as_percent(DEFAULT_THRESHOLD)
 SIZE_THRESHOLD = as_percent(DEFAULT_SIZE_THRESHOLD)
@@ -33,8 +35,20 @@ Externals = Annotated[
 ]
 
 
+def _selection(
+    selectors: options.Selectors = None,
+    params: options.Params = None,
+    externals: Externals = None,
+    compilers: Annotated[list[str] | None, Borrowed()] = None,
+) -> "Selection":
+    return options.selection(selectors, False, params, externals, compilers=compilers)
+
+
 def gate_options(
-    timing: "TimingOptions", threshold: str, size_threshold: str, *, force: bool = False
+    timing: options.Timing,
+    threshold: Threshold = THRESHOLD,
+    size_threshold: SizeThreshold = SIZE_THRESHOLD,
+    force: Annotated[bool, Borrowed()] = False,
 ) -> "GateOptions":
     from harness.workflows.regress.gate import GateOptions
 
@@ -42,3 +56,7 @@ def gate_options(
         raise InputError("a gate builds both sides alike; give --cc and --cflags at most once")
     shares = share_of(threshold, "--threshold"), share_of(size_threshold, "--size-threshold")
     return GateOptions(timing, *shares, force)
+
+
+Selected = Annotated["Selection", Group(_selection)]
+Gate = Annotated["GateOptions", Group(gate_options)]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli.commands.report import announce
+from harness.cli.groups import Group
 from harness.cli.options import Format
 from harness.cli.output import emit, say
 from harness.cli.progress import progress_display
@@ -81,6 +82,21 @@ Baseline = Annotated[
 ]
 
 
+def cluster(
+    lab_file: LabFile = None,
+    scheduler: Scheduler = None,
+    lab_timeout: Timeout = DEFAULT_TIMEOUT_SECONDS,
+) -> "ClusterSpec | None":
+    if lab_file is None and scheduler is None:
+        return None
+    from harness.workflows.lab.reach import ClusterSpec
+
+    return ClusterSpec.of(lab_file, scheduler, lab_timeout)
+
+
+Cluster = Annotated["ClusterSpec | None", Group(cluster)]
+
+
 class _Line(Progress):
     """One machine's bar on a terminal. In a log, one line for each of its stages."""
 
@@ -133,18 +149,6 @@ class View:
     details: bool
     matrix: bool
     baseline: str | None
-
-
-def cluster_of_run(
-    lab_file: Path | None, scheduler: str | None, timeout_seconds: int, machine: str | None
-) -> "ClusterSpec":
-    from harness.workflows.lab.reach import ClusterSpec
-
-    if lab_file is None and scheduler is None:
-        raise InputError("--resume and --baseline go with --lab or --scheduler")
-    if machine is not None:
-        raise InputError("--machine cannot name several machines; a lab file gives their labels")
-    return ClusterSpec.of(lab_file, scheduler, timeout_seconds)
 
 
 def run(

@@ -1,14 +1,24 @@
 """Options that several subcommands share, so that each means the same everywhere."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from harness.cli.groups import Borrowed, Group
+from harness.cli.percent import share_of
 from harness.model.errors import InputError
+from harness.model.limits import DEFAULT_TIMEOUT_SECONDS
+
+if TYPE_CHECKING:
+    from harness.workflows.job import TimingOptions
+    from harness.workflows.preparation import BuildOptions
+    from harness.workflows.selection import Selection
 
 DEFAULT_RESULTS = Path("results")
+SECONDS_IN_A_DAY = 86400
 
 
 class Format(StrEnum):
@@ -172,15 +182,102 @@ Timeout = Annotated[
     int,
     typer.Option(
         min=1,
-        max=86400,
+        max=SECONDS_IN_A_DAY,
         metavar="SECONDS",
         help="How long a call may take before it counts as hung.",
         rich_help_panel=_MEASURE,
     ),
 ]
+Precision = Annotated[
+    str | None,
+    typer.Option(
+        metavar="PERCENT",
+        help="The half-width wanted of each 95% interval of cycles."
+        " Default: 1%, or 3% with --quick and 0.5% with --thorough.",
+        rich_help_panel=_MEASURE,
+        show_default=False,
+    ),
+]
+MaxSeconds = Annotated[
+    float | None,
+    typer.Option(
+        metavar="SECONDS",
+        help="The most time for the timing, which first completes the few rounds that an"
+        " interval needs.",
+        rich_help_panel=_MEASURE,
+        show_default=False,
+    ),
+]
 
 
-def effort_name(quick: bool, thorough: bool) -> str:
+def selection(
+    selectors: Selectors = None,
+    everything: All = False,
+    params: Params = None,
+    externals: Externals = None,
+    liboqs: Liboqs = None,
+    openssl: Openssl = None,
+    no_libraries: NoLibraries = False,
+    compilers: Annotated[list[str] | None, Borrowed()] = None,
+) -> "Selection":
+    from harness.workflows.libraries import LibraryChoice
+    from harness.workflows.selection import Selection
+
+    libraries = LibraryChoice(liboqs or (), openssl or (), wanted=not no_libraries)
+    compiler = compilers[0] if compilers else None
+    return Selection(
+        selectors or (), everything, params or (), externals or (), compiler, libraries
+    )
+
+
+Selected = Annotated["Selection", Group(selection)]
+LIBRARY_OPTIONS = ("liboqs", "openssl", "no_libraries")
+
+
+def build(
+    compilers: Compilers = None, cflags: Cflags = None, timeout: Timeout = DEFAULT_TIMEOUT_SECONDS
+) -> "BuildOptions":
+    from harness.workflows.preparation import BuildOptions
+
+    return BuildOptions(compilers or (), cflags or (), timeout_seconds=timeout)
+
+
+Build = Annotated["BuildOptions", Group(build)]
+BUILD_OPTIONS = ("compilers", "cflags", "timeout")
+
+
+def effort_name(quick: Quick = False, thorough: Thorough = False) -> str:
     if quick and thorough:
         raise InputError("give --quick or --thorough, not both")
     return "quick" if quick else "thorough" if thorough else "default"
+
+
+Effort = Annotated[str, Group(effort_name)]
+
+
+def timing(
+    build: Build, effort: Effort, seed: Seed = None, core: Core = None, clock: ClockName = None
+) -> "TimingOptions":
+    from harness.workflows.job import TimingOptions
+
+    return TimingOptions(effort, seed, core, clock, build)
+
+
+Timing = Annotated["TimingOptions", Group(timing)]
+
+
+def adaptive_timing(
+    timing: Timing, precision: Precision = None, max_seconds: MaxSeconds = None
+) -> "TimingOptions":
+    """Timing that goes on until its figures are precise enough, or its time is up."""
+    share = None if precision is None else share_of(precision, "--precision")
+    if share == 0:
+        raise InputError(f"--precision {precision!r}: give a percentage above 0, as in 2%")
+    if max_seconds is not None and not 0 < max_seconds <= SECONDS_IN_A_DAY:
+        raise InputError(
+            f"--max-seconds {max_seconds:g}: give a number above 0 and at most {SECONDS_IN_A_DAY}"
+        )
+    return replace(timing, precision=share, max_seconds=max_seconds)
+
+
+AdaptiveTiming = Annotated["TimingOptions", Group(adaptive_timing)]

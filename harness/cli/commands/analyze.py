@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.groups import Group
 from harness.cli.options import Format
 from harness.cli.output import emit
 from harness.cli.progress import progress_display
@@ -11,6 +12,7 @@ from harness.model.estimate import Estimate
 
 if TYPE_CHECKING:
     from harness.workflows.analyze import Analysis
+    from harness.workflows.selection import Selection
 
 PANEL = "Analyse"
 MAX_SHOWN_IN_FULL = 3
@@ -18,10 +20,7 @@ _UNKNOWN = "we do not know its parameters"
 
 
 def command(
-    selectors: options.Selectors = None,
-    everything: options.All = False,
-    params: options.Params = None,
-    externals: options.Externals = None,
+    selection: Annotated["Selection", Group(options.selection, options.LIBRARY_OPTIONS)],
     output_format: options.OutputFormat = Format.TABLE,
     details: Annotated[bool, typer.Option("--details", help="Show every scheme in full.")] = False,
     results: options.UnusedResults = None,
@@ -33,9 +32,7 @@ def command(
     from harness.reports.estimates import in_full, overview
     from harness.reports.text import paragraph
     from harness.workflows.analyze import analyze
-    from harness.workflows.selection import Selection
 
-    selection = Selection(selectors or (), everything, params or (), externals or ())
     with progress_display() as progress:
         found = analyze(selection, progress)
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,6 @@ from harness.cli.options import Format
 from harness.cli.output import emit
 from harness.cli.progress import progress_display
 from harness.model.errors import ExitStatus, InputError, nearest
-from harness.model.limits import DEFAULT_TIMEOUT_SECONDS
 from harness.model.run import CONSTANT_TIME_METHODS, Check
 from harness.reports.text import Column, paragraph, table_lines
 
@@ -20,8 +20,9 @@ _CONSTANT_TIME = "Constant time"
 
 
 def command(
-    selectors: options.Selectors = None,
-    everything: options.All = False,
+    selection: options.Selected,
+    build: options.Build,
+    effort: options.Effort,
     vectors: Annotated[
         Path | None,
         typer.Option(
@@ -48,16 +49,7 @@ def command(
             show_default=False,
         ),
     ] = None,
-    quick: options.Quick = False,
-    thorough: options.Thorough = False,
-    params: options.Params = None,
-    externals: options.Externals = None,
-    liboqs: options.Liboqs = None,
-    openssl: options.Openssl = None,
-    no_libraries: options.NoLibraries = False,
     output_format: options.OutputFormat = Format.TABLE,
-    compilers: options.Compilers = None,
-    cflags: options.Cflags = None,
     sanitize: Annotated[
         bool, typer.Option("--sanitize", help="Run under ASan and UBSan.", rich_help_panel="Build")
     ] = False,
@@ -70,7 +62,6 @@ def command(
             show_default=False,
         ),
     ] = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
     results: options.UnusedResults = None,
 ) -> None:
     """Check correctness, and on request constant time, without storing anything.
@@ -80,22 +71,17 @@ def command(
     Example: harness check newhope --vectors vectors/
     """
     from harness.workflows.check import check, with_constant_time
-    from harness.workflows.libraries import LibraryChoice
-    from harness.workflows.preparation import BuildOptions
-    from harness.workflows.selection import Selection, select
+    from harness.workflows.selection import select
 
-    effort, chosen = options.effort_name(quick, thorough), _methods(constant_time, methods or [])
+    chosen = _methods(constant_time, methods or [])
     if chosen and (sanitize or emulator):
         raise InputError(
             "--constant-time checks the optimised build on this processor;"
             " give it without --sanitize and --emulator"
         )
-    build = BuildOptions(compilers or (), cflags or (), sanitize, emulator, timeout)
-    compiler = None if emulator else build.first_compiler
-    libraries = LibraryChoice(liboqs or (), openssl or (), wanted=not no_libraries)
-    selection = Selection(
-        selectors or (), everything, params or (), externals or (), compiler, libraries
-    )
+    build = replace(build, sanitize=sanitize, emulator=emulator)
+    if emulator:
+        selection = replace(selection, compiler=None)
     with progress_display() as progress:
         checked = check(select(selection, progress), build, vectors, progress)
         if chosen:

@@ -1,17 +1,19 @@
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli import options
+from harness.cli.groups import Group
 from harness.cli.options import Format
 from harness.cli.output import emit, say
 from harness.cli.progress import progress_display
 from harness.model.errors import ExitStatus, InputError
-from harness.model.limits import DEFAULT_TIMEOUT_SECONDS
 from harness.reports.text import Column, compact, paragraph, table_lines
 
 if TYPE_CHECKING:
     from harness.workflows.compare import Comparison, Contender
+    from harness.workflows.selection import Selection
 
 PANEL = "Measure"
 
@@ -34,20 +36,9 @@ def command(
             show_default=False,
         ),
     ],
-    params: options.Params = None,
-    externals: options.Externals = None,
-    liboqs: options.Liboqs = None,
-    openssl: options.Openssl = None,
-    no_libraries: options.NoLibraries = False,
+    selection: Annotated["Selection", Group(options.selection, ("selectors", "everything"))],
+    timing: options.Timing,
     output_format: options.OutputFormat = Format.TABLE,
-    compilers: options.Compilers = None,
-    cflags: options.Cflags = None,
-    quick: options.Quick = False,
-    thorough: options.Thorough = False,
-    seed: options.Seed = None,
-    core: options.Core = None,
-    clock: options.ClockName = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
     results: options.UnusedResults = None,
 ) -> None:
     """Measure implementations side by side, now. A ratio above 1 is slower than BASE.
@@ -58,17 +49,9 @@ def command(
     """
     from harness.reports.provenance import noise_warning
     from harness.workflows.compare import compare
-    from harness.workflows.job import TimingOptions
-    from harness.workflows.libraries import LibraryChoice
-    from harness.workflows.preparation import BuildOptions
-    from harness.workflows.selection import Selection, open_catalog
+    from harness.workflows.selection import open_catalog
 
-    build = BuildOptions(compilers or (), cflags or (), timeout_seconds=timeout)
-    timing = TimingOptions(options.effort_name(quick, thorough), seed, core, clock, build)
-    libraries = LibraryChoice(liboqs or (), openssl or (), wanted=not no_libraries)
-    selection = Selection(
-        [base, *others], False, params or (), externals or (), build.first_compiler, libraries
-    )
+    selection = replace(selection, selectors=[base, *others])
     with progress_display() as progress:
         catalog = open_catalog(selection, progress)
         bases = catalog.matching([base])

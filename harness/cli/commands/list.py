@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from harness.cli import options
@@ -13,25 +14,15 @@ PANEL = "Explore"
 
 
 def command(
-    selectors: options.Selectors = None,
-    everything: options.All = False,
-    params: options.Params = None,
-    externals: options.Externals = None,
-    liboqs: options.Liboqs = None,
-    openssl: options.Openssl = None,
-    no_libraries: options.NoLibraries = False,
+    selection: options.Selected,
     output_format: options.OutputFormat = Format.TABLE,
     results: options.UnusedResults = None,
 ) -> None:
     """List the schemes and their back ends."""
-    from harness.workflows.libraries import LibraryChoice
-    from harness.workflows.selection import Selection, select
+    from harness.workflows.selection import select
 
-    everything = everything or not (selectors or params or externals)
-    libraries = LibraryChoice(liboqs or (), openssl or (), wanted=not no_libraries)
-    selection = Selection(
-        selectors or (), everything, params or (), externals or (), None, libraries
-    )
+    if not (selection.selectors or selection.params or selection.externals):
+        selection = replace(selection, everything=True)
     with progress_display() as progress:
         found = select(selection, progress)
     records = [_record(implementation) for implementation in found]

@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -9,14 +10,14 @@ from harness.cli.options import Format
 from harness.cli.output import emit, say
 from harness.cli.progress import progress_display
 from harness.model.errors import ExitStatus, InputError
-from harness.model.limits import DEFAULT_TIMEOUT_SECONDS
 
 PANEL = "Measure"
 
 
 def command(
-    selectors: options.Selectors = None,
-    everything: options.All = False,
+    selection: options.Selected,
+    timing: options.AdaptiveTiming,
+    spec: lab.Cluster,
     like: Annotated[
         str | None,
         typer.Option(
@@ -32,28 +33,12 @@ def command(
             help="Also make the checks of `check --constant-time`, and store their results.",
         ),
     ] = False,
-    params: options.Params = None,
-    externals: options.Externals = None,
-    liboqs: options.Liboqs = None,
-    openssl: options.Openssl = None,
-    no_libraries: options.NoLibraries = False,
     machine: options.MachineLabel = None,
     results: options.Results = options.DEFAULT_RESULTS,
     output_format: options.OutputFormat = Format.TABLE,
     details: options.Details = False,
     matrix: options.Matrix = False,
-    compilers: options.Compilers = None,
-    cflags: options.Cflags = None,
-    quick: options.Quick = False,
-    thorough: options.Thorough = False,
-    seed: options.Seed = None,
-    core: options.Core = None,
-    clock: options.ClockName = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
-    lab_file: lab.LabFile = None,
-    scheduler: lab.Scheduler = None,
     resume: lab.Resume = False,
-    lab_timeout: lab.Timeout = lab.DEFAULT_TIMEOUT_SECONDS,
     baseline: lab.Baseline = None,
 ) -> None:
     """Build, check and measure implementations, then store the run and print it.
@@ -65,24 +50,20 @@ def command(
     from harness.reports.provenance import warnings
     from harness.reports.records import records_of, results_of, shown
     from harness.reports.summary import summary
-    from harness.workflows.job import TimingOptions
-    from harness.workflows.libraries import LibraryChoice
     from harness.workflows.like import differences, find_model, select_like, timing_like
-    from harness.workflows.preparation import BuildOptions
     from harness.workflows.run import run
-    from harness.workflows.selection import Selection, select
+    from harness.workflows.selection import select
 
-    build = BuildOptions(compilers or (), cflags or (), timeout_seconds=timeout)
-    effort = options.effort_name(quick, thorough)
-    timing = TimingOptions(effort, seed, core, clock, build, constant_time)
-    libraries = LibraryChoice(liboqs or (), openssl or (), wanted=not no_libraries)
-    selection = Selection(
-        selectors or (), everything, params or (), externals or (), build.first_compiler, libraries
-    )
-    if lab_file is not None or scheduler is not None or resume or baseline:
+    timing = replace(timing, constant_time=constant_time)
+    if not spec and (resume or baseline):
+        raise InputError("--resume and --baseline go with --lab or --scheduler")
+    if spec:
         if like:
             raise InputError("--like repeats a run on this machine only; give it without a lab")
-        spec = lab.cluster_of_run(lab_file, scheduler, lab_timeout, machine)
+        if machine is not None:
+            raise InputError(
+                "--machine cannot name several machines; a lab file gives their labels"
+            )
         view = lab.View(output_format, details, matrix, baseline)
         raise typer.Exit(lab.run(spec, selection, timing, results, resume, view))
     model = find_model(like, results, lambda message: say(f"warning: {message}")) if like else None

@@ -1,4 +1,5 @@
 import shlex
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,16 +7,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from harness.cli import options
+from harness.cli.groups import Group
 from harness.cli.options import Format
 from harness.cli.output import emit, say
 from harness.cli.progress import progress_display
 from harness.model.errors import ExitStatus, InputError, MachineError
-from harness.model.limits import DEFAULT_TIMEOUT_SECONDS
 
 if TYPE_CHECKING:
     from harness.analysis.link import Link
     from harness.model.scheme import Implementation
     from harness.model.tls import TlsRun
+    from harness.workflows.job import TimingOptions
+    from harness.workflows.selection import Selection
     from harness.workflows.tls.setting import TlsChoice
 
 PANEL = "Measure"
@@ -41,8 +44,8 @@ def _number(text: str, least: int, most: int) -> Any:
 
 
 def command(
-    selectors: options.Selectors = None,
-    everything: options.All = False,
+    selection: Annotated["Selection", Group(options.selection, ["openssl"])],
+    timing: Annotated["TimingOptions", Group(options.adaptive_timing, ["clock"])],
     hybrid: Annotated[
         list[Partner] | None,
         _tls("Repeatable. Default: none and x25519.", case_sensitive=False),
@@ -64,21 +67,10 @@ def command(
     openssl: Annotated[
         Path | None, _tls("Where OpenSSL is installed. Default: pkg-config's.", metavar="PREFIX")
     ] = None,
-    params: options.Params = None,
-    externals: options.Externals = None,
-    liboqs: options.Liboqs = None,
-    no_libraries: options.NoLibraries = False,
     machine: options.MachineLabel = None,
     results: options.Results = options.DEFAULT_RESULTS,
     output_format: options.OutputFormat = Format.TABLE,
     details: Annotated[bool, typer.Option("--details", help="Show every latency.")] = False,
-    compilers: options.Compilers = None,
-    cflags: options.Cflags = None,
-    quick: options.Quick = False,
-    thorough: options.Thorough = False,
-    seed: options.Seed = None,
-    core: options.Core = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
 ) -> None:
     """Measure TLS 1.3 handshakes over each KEM, in process and against nginx on loopback.
 
@@ -87,9 +79,7 @@ def command(
     Example: harness tls newhope-usenix/avx2 frodo-recommended/avx2 --hybrid x25519
     """
     from harness.analysis.link import Link
-    from harness.workflows.libraries import LibraryChoice
-    from harness.workflows.preparation import BuildOptions
-    from harness.workflows.selection import Selection, select
+    from harness.workflows.selection import select
     from harness.workflows.tls.measure import TlsOptions, run_and_store
     from harness.workflows.tls.setting import TlsChoice
 
@@ -97,25 +87,30 @@ def command(
         raise InputError("--port goes with --serve; a measurement takes any free port")
     if no_server and (serve or seconds):
         raise InputError("--serve and --seconds are about nginx; leave out --no-server")
-    build = BuildOptions(compilers or (), cflags or (), timeout_seconds=timeout)
     choice = TlsChoice(
         _values(hybrid) or TlsChoice.hybrids,
         _values(certificate) or TlsChoice.certificates,
         openssl,
-        build,
+        timing.build,
     )
-    effort = options.effort_name(quick, thorough)
-    prefixes = [openssl] if openssl and not no_libraries else []
-    libraries = LibraryChoice(liboqs or (), prefixes, wanted=not no_libraries)
-    selection = Selection(
-        selectors or (), everything, params or (), externals or (), build.first_compiler, libraries
-    )
+    if openssl and selection.libraries.wanted:
+        selection = replace(selection, libraries=replace(selection.libraries, openssl=[openssl]))
     with progress_display() as progress:
         implementations = select(selection, progress)
         if serve:
             _serve(implementations, choice, port, output_format)
             return
-        wanted = TlsOptions(choice, effort, seed, core, not no_server, seconds, clients)
+        wanted = TlsOptions(
+            choice,
+            timing.effort,
+            timing.seed,
+            timing.core,
+            not no_server,
+            seconds,
+            clients,
+            precision=timing.precision,
+            max_seconds=timing.max_seconds,
+        )
         run, stored = run_and_store(implementations, wanted, results, machine, progress)
     link = Link(mtu_bytes=mtu_bytes, initial_window_packets=initial_window_packets)
     _show(run, link, output_format, details)

@@ -42,6 +42,8 @@ class TlsOptions:
     with_server: bool = True
     seconds: int | None = None
     clients: int = 8
+    precision: float | None = None
+    max_seconds: float | None = None
 
 
 def run_and_store(
