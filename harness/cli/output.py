@@ -5,12 +5,39 @@ import shutil
 import signal
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import StrEnum
+from typing import Annotated
 
-from harness.cli.options import Format
-from harness.reports.formats import as_csv, as_json
+import typer
+
+from harness.reports.formats import render
+from harness.reports.tables.model import Code, Document
 from harness.reports.text import printable
 
 WIDTH_WITHOUT_TERMINAL = 100
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    MARKDOWN = "markdown"
+    LATEX = "latex"
+    JSON = "json"
+    CSV = "csv"
+
+    @property
+    def is_data(self) -> bool:
+        return self in (Format.JSON, Format.CSV)
+
+
+OutputFormat = Annotated[
+    Format,
+    typer.Option(
+        "--format",
+        case_sensitive=False,
+        metavar="FORMAT",
+        help="table, markdown or latex; json and csv give flat records.",
+    ),
+]
 
 
 def say(message: str) -> None:
@@ -18,18 +45,25 @@ def say(message: str) -> None:
         print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
 
 
+def warn(message: str) -> None:
+    say(f"warning: {message}")
+
+
 def emit(
-    output_format: Format,
+    output_format: str,
     records: Sequence[Mapping[str, object]],
-    table: Callable[[int], Iterable[str]],
+    document: Document | Callable[[int], Iterable[str]],
+    warnings: Iterable[str] = (),
 ) -> None:
-    """`table` makes the lines for people, given the width that they may fill."""
-    if output_format is Format.JSON:
-        write(as_json(records))
-    elif output_format is Format.CSV:
-        write(as_csv(records))
-    else:
-        write("".join(f"{line}\n" for line in table(terminal_width())))
+    """Prints the records or the document. `warnings` are those in the document that records have
+    no place for, so with JSON and CSV they go to standard error."""
+    if callable(document):
+        lines = () if Format(output_format).is_data else document(terminal_width())
+        document = map(Code, lines)
+    write(render(output_format, records, document, terminal_width()))
+    if Format(output_format).is_data:
+        for warning in warnings:
+            say(warning)
 
 
 def terminal_width() -> int:

@@ -1,4 +1,4 @@
-"""Records as JSON and CSV. Neither depends on the locale."""
+"""The text formats: records for programs, or a document for people. None depends on the locale."""
 
 import csv
 import io
@@ -6,8 +6,29 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
+from harness.reports.tables.latex import as_latex
+from harness.reports.tables.markdown import as_markdown
+from harness.reports.tables.model import Document
+from harness.reports.tables.terminal import as_text
+
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 _COMPILER_FLAGS = re.compile(r"-[A-Za-z-][\w =,.+/-]*")
+
+
+def render(
+    output_format: str, records: Sequence[Mapping[str, object]], document: Document, width: int
+) -> str:
+    """Only the `table` format, which is for a terminal, depends on `width`."""
+    match output_format:
+        case "json":
+            return as_json(records)
+        case "csv":
+            return as_csv(records)
+        case "markdown":
+            return as_markdown(document)
+        case "latex":
+            return as_latex(document)
+    return "".join(f"{line}\n" for line in as_text(document, width))
 
 
 def as_json(records: Sequence[Mapping[str, object]]) -> str:

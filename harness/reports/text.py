@@ -34,7 +34,7 @@ def table_lines(columns: Sequence[Column]) -> list[str]:
     rows += map(list, zip(*(column.cells for column in columns), strict=True))
     return [
         GAP.join(
-            _padded(printable(text), width, c.left)
+            padded(printable(text), width, c.left)
             for text, width, c in zip(row, widths, columns, strict=True)
         ).rstrip()
         for row in rows
@@ -73,6 +73,6 @@ def exact(value: int | None) -> str:
     return MISSING if value is None else str(value)
 
 
-def _padded(text: str, width: int, left: bool) -> str:
+def padded(text: str, width: int, left: bool) -> str:
     padding = " " * (width - cell_len(text))
     return text + padding if left else padding + text

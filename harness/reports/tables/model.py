@@ -1,11 +1,12 @@
-"""What is asked of a table, and the finished table that each format writes out."""
+"""A document of paragraphs and tables: what a command prints, before it is put in any format."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, InitVar, dataclass, field
+from typing import Generic, Literal, TypeVar
 
 from harness.reports.text import MISSING
 
+_Row = TypeVar("_Row")
 Rows = Literal["implementation", "scheme", "build"]
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6}
 
@@ -28,50 +29,106 @@ class Cell:
     margin: str | None = None
     extras: Mapping[str, object] = field(default_factory=dict)
     """Further fields of a record, by the ending of their names, such as `ci_low`."""
+    _: KW_ONLY
+    terminal: str | None = None
+    """What a terminal shows in place of `text`, such as a name cut short."""
+    above: str = ""
+    """A line that a terminal shows above the row, such as the rest of that name."""
 
     @property
     def in_full(self) -> str:
         return f"{self.text} ± {self.margin}" if self.margin else self.text
 
 
-def plain(value: int | str | None) -> Cell:
-    return Cell(MISSING if value is None else str(value), value)
+def plain(value: Cell | int | str | None) -> Cell:
+    if isinstance(value, Cell):
+        return value
+    return Cell() if value in (None, MISSING) else Cell(str(value), value)
 
 
 @dataclass(frozen=True)
-class Field:
-    """One column. All its figures have one unit and one statistic."""
+class Column:
+    """One column of a table. All its figures have one unit and one statistic."""
 
-    key: str
     title: str
     cells: Sequence[Cell]
     left: bool = False
+    """True for text, and False for figures."""
+    _: KW_ONLY
+    key: str = ""
+    """Its name in records, where that is not its title."""
     group: str = ""
-    """The machine, where several stand side by side."""
+    """A title over neighbouring columns, such as their machine."""
     for_people: bool = True
     """False for what records carry in each row and other formats say once, in the notes."""
+    ragged: bool = False
+    """True for a last column of free text, which may run past the edge of a terminal."""
 
     @property
     def heading(self) -> str:
         return f"{self.group}: {self.title}" if self.group else self.title
 
+    @property
+    def empty(self) -> bool:
+        return all(cell.text in ("", MISSING) for cell in self.cells)
+
+
+class Field(Column):
+    def __init__(
+        self, key: str, title: str, cells: Sequence[Cell], left: bool = False, **rest: bool | str
+    ) -> None:
+        super().__init__(title, cells, left, key=key, **rest)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Columns(Generic[_Row]):
+    """A maker of columns that have a cell for each of `rows`. A cell of None is a missing one."""
+
+    rows: Sequence[_Row]
+
+    def figure(self, title: str, cell: Callable[[_Row], Cell | int | str | None]) -> Column:
+        return Column(title, [plain(cell(row)) for row in self.rows])
+
+    def text(self, title: str, cell: Callable[[_Row], Cell | int | str | None]) -> Column:
+        return Column(title, [plain(cell(row)) for row in self.rows], left=True)
+
 
 @dataclass(frozen=True)
 class Table:
-    keys: Sequence[Field]
-    fields: Sequence[Field]
-    notes: Sequence[str]
-    command: str
+    keys: Sequence[Column]
+    """The columns that name a row. A table that has none is never split."""
+    columns: Sequence[Column] = ()
+    notes: Sequence[str] = ()
+    command: str = ""
+    """The command that makes this table again."""
+    _: KW_ONLY
+    sections: Sequence[str] = ()
+    """Each row's section, such as its family. Sections are set apart, but not named."""
+    fit: Literal["split", "drop", "fold", "list"] = "split"
+    """How a terminal shows the table. If it is too wide, `split` continues in further tables,
+    `drop` leaves out the last columns, and `fold` puts the keys on lines of their own. `list`
+    has no titles, and wraps a row's other cells beside its keys, one under the other."""
+    indent: int = 0
+    """In a terminal."""
+    fields: InitVar[Sequence[Column]] = ()
+
+    def __post_init__(self, fields: Sequence[Column]) -> None:
+        object.__setattr__(self, "columns", self.columns or fields)
 
     @property
-    def visible(self) -> list[Field]:
-        return [*self.keys, *(column for column in self.fields if column.for_people)]
+    def visible(self) -> list[Column]:
+        return [*self.keys, *(column for column in self.columns if column.for_people)]
+
+    def begins_section(self, row: int) -> bool:
+        """The first row does not count."""
+        return bool(row and self.sections and self.sections[row] != self.sections[row - 1])
 
     def records(self) -> list[dict[str, object]]:
         """One for each row, all with the same fields."""
         named: dict[str, list[object]] = {}
-        for column in (*self.keys, *self.fields):
-            name = f"{column.group}: {column.key}" if column.group else column.key
+        for column in (*self.keys, *self.columns):
+            key = column.key or column.title
+            name = f"{column.group}: {key}" if column.group else key
             named[name] = [cell.value for cell in column.cells]
             for ending in {ending: 0 for cell in column.cells for ending in cell.extras}:
                 named[f"{name}_{ending}"] = [cell.extras.get(ending) for cell in column.cells]
@@ -79,3 +136,26 @@ class Table:
             {**dict(zip(named, row, strict=True)), "command": self.command}
             for row in zip(*named.values(), strict=True)
         ]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    hang: int = 0
+    """How far a terminal indents the lines after the first. Only it keeps leading spaces."""
+
+
+class Heading(Paragraph):
+    """A paragraph that names what follows it."""
+
+
+@dataclass(frozen=True)
+class Code:
+    """A line to be copied, such as a command. It is never wrapped."""
+
+    text: str
+
+
+Block = Table | Paragraph | Code | str
+"""A string is a paragraph. An empty one is a blank line in a terminal, which adds none itself."""
+Document = Iterable[Block]

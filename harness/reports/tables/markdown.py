@@ -1,0 +1,54 @@
+"""A document as Markdown, in which no text can become markup."""
+
+import re
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+
+from harness.reports.tables.model import Code, Column, Document, Heading, Paragraph, Table
+from harness.reports.text import padded, printable
+
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+_SPECIAL = re.compile(r"[\\`*_\[\]|~$#<>&]|:(?=//)")
+_LIST_MARK_OR_RULE = re.compile(r"^(\d*)([-+.)])(?=\s|[-\s]*$)")
+
+
+def as_markdown(document: Document, *, aligned: bool = True) -> str:
+    """`aligned` pads the cells, so that a table can be read in the source too."""
+    parts: list[str] = []
+    for block in document:
+        match block:
+            case Table():
+                parts += _table(block, aligned)
+            case Code(text):
+                fence = "``" + max(re.findall("`+", text), default="`")
+                parts.append(f"{fence}\n{printable(text)}\n{fence}")
+            case Heading(text):
+                parts.append(f"### {_paragraph(text)}")
+            case Paragraph(text) | str(text):
+                parts.append(_paragraph(text))
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _table(table: Table, aligned: bool) -> Iterator[str]:
+    rows = zip(*(_column(column, aligned) for column in table.visible), strict=True)
+    yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    yield "\n".join(f"- {_paragraph(note)}" for note in table.notes)
+    if table.command:
+        yield f"Remake with:\n\n    {printable(table.command)}"
+
+
+def _column(column: Column, aligned: bool) -> list[str]:
+    texts = [_escaped(column.heading), *(_escaped(cell.in_full) for cell in column.cells)]
+    width = max(4, *map(cell_len, texts)) if aligned else 0
+    title, *cells = (padded(text, width, column.left) for text in texts)
+    dashes = "-" * max(width - 1, 2)
+    return [title, f":{dashes}" if column.left else f"{dashes}:", *cells]
+
+
+def _paragraph(text: str) -> str:
+    return _LIST_MARK_OR_RULE.sub(r"\1\\\2", _escaped(text).strip())
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), printable(text))
