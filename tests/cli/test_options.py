@@ -22,7 +22,7 @@ def paths(command, path=()):
         yield from paths(inner, (*path, name))
 
 
-@pytest.mark.parametrize("path", paths(typer.main.get_command(APP)), ids=" ".join)
+@pytest.mark.parametrize("path", list(paths(typer.main.get_command(APP))), ids=" ".join)
 def test_help_shows_no_python_types_and_no_stray_brackets(path):
     shown = CliRunner().invoke(APP, [*path, "--help"], env={"COLUMNS": "200"})
     assert shown.exit_code == 0

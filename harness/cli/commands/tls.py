@@ -48,10 +48,13 @@ def command(
     timing: Annotated["TimingOptions", Group(options.adaptive_timing, ["clock"])],
     hybrid: Annotated[
         list[Partner] | None,
-        _tls("Repeatable. Default: none and x25519.", case_sensitive=False),
+        _tls(
+            "Repeatable. Default: none and x25519.", metavar="|".join(Partner), case_sensitive=False
+        ),
     ] = None,
     certificate: Annotated[
-        list[Signer] | None, _tls("Repeatable. Default: both.", case_sensitive=False)
+        list[Signer] | None,
+        _tls("Repeatable. Default: both.", metavar="|".join(Signer), case_sensitive=False),
     ] = None,
     no_server: Annotated[bool, _tls("Measure in process only.", "--no-server")] = False,
     seconds: Annotated[
