@@ -1,1 +1,1 @@
-"""Run files on disk."""
+"""Stored results: the files, other tools' output, and the copy in PostgreSQL."""

@@ -1,24 +1,22 @@
 """The store: one immutable file for each run, under `<results>/<machine>/`."""
 
 import gzip
-import hashlib
 import json
-import re
 import secrets
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
 
 from harness.model.errors import InputError, MachineError
-from harness.model.run import Run
-from harness.store.format import UnreadableRunError, decode, encode
-from harness.system.files import read_text, write_atomically
+from harness.store.format import RUNS
+from harness.system.files import write_atomically
 
-LIMIT_BYTES = 256 << 20
 MAX_LABEL_LENGTH = 200
 SAMPLES_SUFFIX = ".samples.json.gz"
 REPORT_NAME = "report.html"
+
+path_of, save, read_run, read_runs = RUNS.path_of, RUNS.save, RUNS.read, RUNS.read_all
 
 
 def checked_label(label: str) -> str:
@@ -30,18 +28,6 @@ def checked_label(label: str) -> str:
 def new_id(started: datetime) -> str:
     """For a run, a TLS run or a campaign that began at this time in UTC."""
     return f"{started:%Y%m%dT%H%M%SZ}-{secrets.token_hex(3)}"
-
-
-def folder_name(label: str) -> str:
-    """The label itself if it is safe in every file system; else its safe part and a hash."""
-    safe = "-".join(re.findall(r"[A-Za-z0-9_]+(?:\.[A-Za-z0-9_]+)*", label))[:60]
-    if safe == label:
-        return label
-    return f"{safe or 'machine'}-{hashlib.sha256(label.encode()).hexdigest()[:8]}"
-
-
-def path_of(results: Path, run: Run) -> Path:
-    return results / folder_name(run.machine) / f"{run.id}.json"
 
 
 def ensure_writable(results: Path) -> None:
@@ -56,12 +42,6 @@ def ensure_writable(results: Path) -> None:
         raise MachineError(
             f"cannot write to {results}: {error.strerror}; choose another --results"
         ) from None
-
-
-def save(results: Path, run: Run) -> Path:
-    path = path_of(results, run)
-    write_atomically(path, encode(run))
-    return path
 
 
 def ignore_derived_files(results: Path) -> None:
@@ -83,31 +63,8 @@ def save_samples(run_file: Path, records: Iterable[Mapping[str, object]]) -> Non
     write_atomically(run_file.with_suffix(SAMPLES_SUFFIX), gzip.compress(text.encode(), 3, mtime=0))
 
 
-def run_files(results: Path) -> list[Path]:
+def run_files(results: Path, on_unreadable: Callable[[str], None] = lambda _: None) -> list[Path]:
+    """The run files of a store that must exist. A single file counts, whatever its name."""
     if not results.exists():
         raise InputError(f"{results}: no such folder; `harness run --all` makes one")
-    return sorted(results.rglob("[!.]*.json")) if results.is_dir() else [results]
-
-
-def read_run(path: Path) -> Run:
-    try:
-        return decode(read_text(path, limit_bytes=LIMIT_BYTES))
-    except UnreadableRunError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def read_runs(results: Path, on_unreadable: Callable[[str], None]) -> Iterator[Run]:
-    """Every run, once, in no set order. A file that cannot be read is named and passed over.
-
-    `results` may also be a single run file.
-    """
-    seen: set[tuple[str, str]] = set()
-    for path in run_files(results):
-        try:
-            run = read_run(path)
-        except InputError as error:
-            on_unreadable(str(error))
-        else:
-            if (run.machine, run.id) not in seen:
-                seen.add((run.machine, run.id))
-                yield run
+    return RUNS.paths(results, on_unreadable) if results.is_dir() else [results]

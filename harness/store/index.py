@@ -28,6 +28,8 @@ SETTLED_NS = 2 * 10**9
 """File times are coarse: a file younger than this could change again and keep its times."""
 
 _READERS = 3
+_EDITION = 2
+"""Raised when outlines change, or files that once passed are refused."""
 
 _Stamp = tuple[int, int, int, int]
 _Index = dict[bytes, tuple[_Stamp, Outline]]
@@ -35,9 +37,9 @@ _Index = dict[bytes, tuple[_Stamp, Outline]]
 
 def outlines(results: Path, on_unreadable: Callable[[str], None]) -> list[tuple[Path, Outline]]:
     """Every run, once, oldest first. A file that cannot be read is named and passed over."""
-    paths = run_files(results)
+    paths = run_files(results, on_unreadable)
     key = hashlib.sha256(os.fsencode(results.resolve())).hexdigest()[:32]
-    index_file = cache_directory() / "stores" / f"{key}-format{FORMAT}.msgpack.gz"
+    index_file = cache_directory() / "stores" / f"{key}-format{FORMAT}-{_EDITION}.msgpack.gz"
     before, settled = _load(index_file), time.time_ns() - SETTLED_NS
     after: _Index = {}
     found: dict[tuple[str, str], tuple[Path, Outline]] = {}

@@ -10,8 +10,7 @@ import msgspec
 from harness.model.run import Check, Clock, Environment, Revision, Run
 from harness.model.scheme import Scheme
 from harness.model.timeline import Point, Snapshot
-from harness.store.files import LIMIT_BYTES, read_run
-from harness.store.format import encode, is_sealed, without_series
+from harness.store.format import RUNS, is_sealed, without_series
 
 
 class Held(NamedTuple):
@@ -82,10 +81,10 @@ _SKIM = msgspec.json.Decoder(_Run).decode
 
 
 def outline_of(path: Path) -> Outline:
-    """Raises as `read_run` does. Only an intact seal spares a file the full check."""
+    """Raises as `RUNS.read` does. Only an intact seal spares a file the full check."""
     data = _bytes_of(path)
     if not is_sealed(data):
-        return _outline(msgspec.convert(read_run(path), _Run, from_attributes=True))
+        return _outline(msgspec.convert(RUNS.read(path), _Run, from_attributes=True))
     return _outline(_skimmed(path, without_series(data)))
 
 
@@ -120,9 +119,9 @@ def snapshot_of(
 
 
 def _bytes_of(path: Path) -> bytes:
-    """Nothing if there is a problem, which `read_run` will then name."""
+    """Nothing if there is a problem, which `RUNS.read` will then name."""
     try:
-        return path.read_bytes() if path.stat().st_size <= LIMIT_BYTES else b""
+        return path.read_bytes() if path.stat().st_size <= RUNS.limit_bytes else b""
     except OSError:
         return b""
 
@@ -131,7 +130,7 @@ def _skimmed(path: Path, data: bytes) -> _Run:
     try:
         return _SKIM(data)
     except (msgspec.DecodeError, UnicodeDecodeError):  # such as a file that an editor saved
-        return _SKIM(encode(read_run(path)))
+        return _SKIM(RUNS.encode(RUNS.read(path)))
 
 
 def _outline(run: _Run) -> Outline:

@@ -16,6 +16,7 @@ from harness.model.progress import SILENT, Progress
 from harness.model.run import FORMAT, Entry, Run, Series
 from harness.model.scheme import Scheme
 from harness.store import files as store
+from harness.store.format import RUNS
 from harness.store.importers import read_benchmarks
 from harness.store.importers.benchmark import Benchmark, Measurement
 from harness.system.machine import argument_without_paths, without_paths
@@ -48,11 +49,13 @@ def import_files(
             f"--machine would give one name to {hosts[0]} and {hosts[1]}, whose times differ;"
             " leave it out, or import the lines of one host and ABI at a time"
         )
-    store.ensure_writable(results)
     ours = [implementation.scheme for implementation in catalogued()]
+    runs = [_run(each, source, label or _label(each), Register(ours)) for source, each in found]
+    for (source, _), run in zip(found, runs, strict=True):
+        RUNS.decode(RUNS.encode(run).decode(), source)  # refuses what the store would not read
+    store.ensure_writable(results)
     imported = []
-    for source, benchmark in found:
-        run = _run(benchmark, source, label or _label(benchmark), Register(ours))
+    for (source, benchmark), run in zip(found, runs, strict=True):
         stored = next(results.glob(f"*/{run.id}.json"), None)
         earlier = next(store.read_runs(stored, progress.note), None) if stored else None
         if stored and earlier:

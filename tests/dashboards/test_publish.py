@@ -8,7 +8,7 @@ from psycopg.errors import InsufficientPrivilege
 
 from harness.model.errors import MachineError
 from harness.store.files import read_run, save
-from harness.store.format import decode
+from harness.store.format import RUNS
 from harness.workflows.publish import publish
 from tests.support.cli import harness
 from tests.support.runs import made_up_run
@@ -55,7 +55,7 @@ def test_publishing_again_adds_only_what_is_new(server, database, counts, tmp_pa
 def test_the_whole_file_is_kept_for_later_migrations(server, database, ask, tmp_path):
     path = save(tmp_path, made_up_run(TIMES))
     publish(path, server.address(database))
-    assert decode(ask("SELECT text FROM harness.documents")[0][0]) == read_run(path)
+    assert RUNS.decode(ask("SELECT text FROM harness.documents")[0][0], "") == read_run(path)
 
 
 def test_machines_publishing_at_once_to_a_new_database_add_each_run_once(

@@ -69,8 +69,8 @@ def test_what_weakens_a_run_is_said_at_the_top(tmp_path, run, caution):
 
 
 def test_odd_figures_in_a_valid_file_still_give_a_page(tmp_path):
-    run = run_of({"a/ref": 0, "a/avx2": 5, "b/ref": 5, "b/avx2": 1e-9}, started="yesterday")
-    odd = (Series(1, "ntt", -3, -9, 0), Series(2, "exchange", 5, 0, 1e30, (0,), median_ns=0))
+    run = run_of({"a/ref": 0, "a/avx2": 5, "b/ref": 5, "b/avx2": 1e-9})
+    odd = (Series(1, "ntt", -3, -9, 0), Series(2, "exchange", 5, 0, 1e18, (0,), median_ns=0))
     run = replace(
         run, series=run.series + odd, schemes=(replace(run.schemes[0], sizes=None), scheme("b", 0))
     )

@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import harness as package
+from harness.model.errors import InputError
 from harness.store import files
-from harness.store.format import UnreadableRunError, decode, encode, json_schema
+from harness.store.format import RUNS, encode, json_schema
+from harness.store.kind import folder_name
 from harness.system.machine import argument_without_paths, without_paths
 from tests.support.cli import harness, records
 from tests.support.environment import ROOT
@@ -21,23 +23,23 @@ ENCODED = encode(made_up_run({"a/ref": 100.0, "b/ref": "failed"})).decode()
 @given(labels, st.floats(0.1, 1e15))
 def test_a_run_survives_its_file(label, time):
     run = made_up_run({"a/ref": time, "b/ref": "skipped"}, machine=label)
-    assert decode(encode(run).decode()) == run
+    assert RUNS.decode(encode(run).decode(), "file") == run
 
 
 @given(labels, labels)
 def test_any_label_gets_a_safe_folder_of_its_own(one, other):
-    name = files.folder_name(one)
+    name = folder_name(one)
     assert name.isascii()
     assert name[0] not in ".-"
     assert "/" not in name
     assert len(name) < 100
-    assert (name == files.folder_name(other)) == (one == other)
+    assert (name == folder_name(other)) == (one == other)
 
 
 @given(st.integers(0, len(ENCODED) - 2))
 def test_a_file_cut_anywhere_is_refused(length):
-    with pytest.raises(UnreadableRunError, match="damaged"):
-        decode(ENCODED[:length])
+    with pytest.raises(InputError, match="damaged"):
+        RUNS.decode(ENCODED[:length], "file")
 
 
 def test_each_series_has_a_line_of_its_own():
@@ -69,7 +71,7 @@ def test_a_file_in_format_1_opens_whole():
             return len(now) == len(then) and all(map(holds, now, then))
         return now == then
 
-    assert holds(json.loads(encode(decode(text))), json.loads(text))
+    assert holds(json.loads(encode(RUNS.decode(text, "file"))), json.loads(text))
 
 
 def test_damaged_and_newer_files_are_named_and_the_rest_load(tmp_path):

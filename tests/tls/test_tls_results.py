@@ -20,7 +20,7 @@ from harness.papers.tls_ratios import tls_ratios
 from harness.reports.records import results_of
 from harness.reports.tls import tls_results, tls_warnings
 from harness.store.files import save
-from harness.store.tls import encode, read_tls_runs, save_tls_run
+from harness.store.tls import TLS_RUNS, read_tls_runs, save_tls_run
 from harness.workflows.report import Scope, write_page
 from harness.workflows.table import Request, make_table
 from harness.workflows.tls.costs import tls_cost_model
@@ -69,17 +69,17 @@ def test_a_client_bottleneck_is_said_and_only_when_there_is_one():
 def test_a_real_file_of_format_1_opens_whole(tmp_path):
     path = Path(shutil.copy(Path(__file__).with_name("format-1.tls"), tmp_path))
     (run,) = read_tls_runs(tmp_path, pytest.fail)
-    assert json.loads(encode(run)) == json.loads(path.read_text())
+    assert json.loads(TLS_RUNS.encode(run)) == json.loads(path.read_text())
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format":1', '"format":2', "written by a newer harness"),
+        ('"format": 1', '"format": 2', "written by a newer harness"),
         ('"median":300000.0', '"median":0', "must be positive"),
         ('"median":300000.0', '"median":NaN', "finite"),
         ('"scheme":"x25519"', '"scheme":"other"', "missing scheme other"),
-        ("]}\n", "", "damaged"),
+        ("]\n}\n", "", "damaged"),
     ],
 )
 def test_a_damaged_file_is_named_and_the_others_load(tmp_path, old, new, message):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.model.tls import Case, Spread, TlsRun
 from harness.store.postgres.topic import Document, Row, Tables, Topic
-from harness.store.tls import encode, read_tls_runs
+from harness.store.tls import TLS_RUNS, read_tls_runs
 
 _VERSION_1 = """
 CREATE TABLE tls_runs (
@@ -80,7 +80,11 @@ ORDER BY machine, openssl, certificate, name, status = 'skipped', started DESC, 
 
 def _read(results: Path, on_unreadable: Callable[[str], None]) -> Iterator[Document]:
     for run in read_tls_runs(results, on_unreadable):
-        yield Document(run.machine, run.id, partial(encode, run), partial(_tables, run))
+        yield Document(run.machine, run.id, partial(_text, run), partial(_tables, run))
+
+
+def _text(run: TlsRun) -> str:
+    return TLS_RUNS.encode(run).decode()
 
 
 def _tables(run: TlsRun) -> Tables:

@@ -1,0 +1,169 @@
+"""A kind of stored file, and the one writer and reader that every kind shares."""
+
+import hashlib
+import json
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+from pydantic_core import SchemaValidator, ValidationError
+
+from harness.model.errors import InputError
+from harness.store.validation import validator_of
+from harness.system.files import read_text, write_atomically
+
+SEAL = b'"crc32": "%08x"\n}\n'
+"""The end of a sealed file: the checksum of all that comes before it."""
+
+
+class Identified(Protocol):
+    """A record that is stored under its machine and id."""
+
+    @property
+    def machine(self) -> str: ...
+    @property
+    def id(self) -> str: ...
+
+
+Record = TypeVar("Record")
+Stored = TypeVar("Stored", bound=Identified)
+
+
+@dataclass(frozen=True)
+class Kind(Generic[Record]):
+    """JSON files that each hold one frozen record."""
+
+    record: type[Record]
+    suffix: str
+    format: int
+    """The newest that this release can read."""
+    limit_bytes: int
+    line_by_line: tuple[str, ...] = ()
+    """The fields that come last, with an item to a line, so that `grep` and `diff` work."""
+    omitted_if_null: tuple[str, ...] = ()
+    """Fields at any depth that older files lack, and that would only add bulk as nulls."""
+    sealed: bool = False
+
+    def encode(self, record: Record) -> bytes:
+        compact = json.JSONEncoder(
+            ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=self._fields
+        ).encode
+        document = self._fields(record)
+        long = {key: document.pop(key) for key in self.line_by_line}
+        lines = [f'"{key}": {compact(value)}' for key, value in document.items()]
+        for key, value in long.items():
+            if isinstance(value, dict):
+                ends, items = "{}", [f"{compact(k)}:{compact(v)}" for k, v in value.items()]
+            else:
+                ends, items = "[]", [compact(item) for item in value]
+            lines.append(f'"{key}": {ends[0]}\n' + ",\n".join(items) + f"\n{ends[1]}")
+        # `read_text` takes a bare no-break space for an editor's slip, and makes it a plain one.
+        body = ("{\n" + ",\n".join(lines)).replace("\xa0", "\\u00a0").encode(errors="replace")
+        if not self.sealed:
+            return body + b"\n}\n"
+        body += b",\n"
+        return body + SEAL % zlib.crc32(body)
+
+    def decode(self, text: str, name: object) -> Record:
+        """The record in `text`. `name` stands for the file in an `InputError`."""
+        try:
+            record: Record = self._validator.validate_json(text)
+        except ValidationError as error:
+            raise InputError(f"{name}: {self._cause(error)}") from None
+        return record
+
+    def read(self, path: Path) -> Record:
+        return self.decode(read_text(path, limit_bytes=self.limit_bytes), path)
+
+    def write(self, path: Path, record: Record) -> Path:
+        write_atomically(path, self.encode(record))
+        return path
+
+    def path_of(self: "Kind[Stored]", results: Path, record: Stored) -> Path:
+        return results / folder_name(record.machine) / f"{record.id}{self.suffix}"
+
+    def save(self: "Kind[Stored]", results: Path, record: Stored) -> Path:
+        return self.write(self.path_of(results, record), record)
+
+    def paths(
+        self, results: Path, on_unreadable: Callable[[str], None] = lambda _: None
+    ) -> list[Path]:
+        """The files of this kind in a store, which may also be a single file."""
+        found = [results] if results.is_file() else _files_under(results, on_unreadable)
+        return sorted(path for path in found if path.name.endswith(self.suffix))
+
+    def read_all(
+        self: "Kind[Stored]", results: Path, on_unreadable: Callable[[str], None]
+    ) -> Iterator[Stored]:
+        """Every record, once. A file or folder that cannot be read is named and passed over."""
+        seen = set()
+        for path in self.paths(results, on_unreadable):
+            try:
+                record = self.read(path)
+            except InputError as error:
+                on_unreadable(str(error))
+                continue
+            if (record.machine, record.id) not in seen:
+                seen.add((record.machine, record.id))
+                yield record
+
+    @cached_property
+    def _validator(self) -> SchemaValidator:
+        return validator_of(self.record)
+
+    def _fields(self, record: Any) -> dict[str, Any]:
+        return {
+            field.name: value
+            for field in fields(record)
+            if (value := getattr(record, field.name)) is not None
+            or field.name not in self.omitted_if_null
+        }
+
+    def _cause(self, error: ValidationError) -> str:
+        details = error.errors()
+        for detail in details:
+            given = detail["input"]
+            if detail["loc"] == ("format",) and isinstance(given, int) and given > self.format:
+                return f"written by a newer harness, in format {given}; upgrade to read it"
+        place = ".".join(map(str, details[0]["loc"]))
+        return f"damaged: {place + ': ' if place else ''}{details[0]['msg']}"
+
+
+def folder_name(label: str) -> str:
+    """The label itself if it is safe in every file system; else its safe part and a hash."""
+    safe = "-".join(re.findall(r"[A-Za-z0-9_]+(?:\.[A-Za-z0-9_]+)*", label))[:60]
+    if safe == label:
+        return label
+    return f"{safe or 'machine'}-{hashlib.sha256(label.encode()).hexdigest()[:8]}"
+
+
+def _files_under(results: Path, on_unreadable: Callable[[str], None]) -> list[Path]:
+    """The files that are not hidden. Links to folders are followed, but never in a circle."""
+    found: list[Path] = []
+    folders = [results] if results.is_dir() else []
+    visited = set(Path(os.path.realpath(results)).parents)
+    for folder in folders:
+        if (real := Path(os.path.realpath(folder))) in visited:
+            continue
+        visited.add(real)
+        try:
+            with os.scandir(folder) as listing:
+                for item in listing:
+                    if not item.name.startswith("."):
+                        (folders if _may_be_folder(item) else found).append(folder / item.name)
+        except OSError as error:
+            on_unreadable(f"{folder}: cannot read it: {error.strerror}")
+    return found
+
+
+def _may_be_folder(item: os.DirEntry[str]) -> bool:
+    """A link that leads nowhere may be a machine's folder, so it is tried as one and named."""
+    try:
+        return not item.is_file() if item.is_symlink() else item.is_dir()
+    except OSError:
+        return True
