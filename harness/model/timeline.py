@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from harness.model.run import Unit
+from harness.model.run import CyclesBasis, Unit
 
 
 class Point(NamedTuple):
@@ -21,13 +21,14 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """One run. Figures are comparable only within a machine, origin, unit and statistic."""
+    """One run. Two are in one series only if `harness.results.timeline.series_key` agrees."""
 
     run: str
     machine: str
     started: str
     origin: str
     unit: Unit
+    """The clock's, which is that of the points unless they are `in_cycles`."""
     statistic: str
     commit: str | None
     dirty: bool | None
@@ -35,3 +36,8 @@ class Snapshot:
     microcode: str | None
     quiet_share: float | None
     points: list[Point]
+    cycles_basis: CyclesBasis | None = None
+    in_cycles: bool = False
+    """Whether the points are undisturbed cycles, and not the plain figures."""
+    summed: bool = False
+    """Whether its exchanges are sums of the three operations."""

@@ -4,46 +4,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from harness.model.run import FORMAT, Clock, Entry, Environment, Run
-from harness.model.scheme import Scheme
-from harness.reports.records import Result, records_of
-
-_COUNT_ENDINGS = (
-    "_bytes",
-    "_packets",
-    "_calls",
-    "processes",
-    "samples",
-    "trials",
-    "_exchanges",
-    "_category",
-)
-_REAL_ENDINGS = (
-    "median",
-    "ci_low",
-    "ci_high",
-    "_ns",
-    "_second",
-    "_cycles",
-    "_bound",
-    "_failure",
-    "_bits",
-    "_share",
-)
+from harness.results.quantities import QUANTITIES, Type, records_of
+from harness.results.result import Result
 
 
 def as_frame(results: Sequence[Result]) -> pd.DataFrame:
-    """Column types do not depend on what happens to be missing, nor on the frame being empty."""
-    columns = list(next(records_of(_blank())))
-    frame = pd.DataFrame(
-        [record for result in results for record in records_of(result)], columns=columns
-    )
-    frame["started"] = pd.to_datetime(frame["started"], utc=True, format="ISO8601", errors="coerce")
-    counts = {name: "Int64" for name in columns if name.endswith(_COUNT_ENDINGS)}
-    reals = {name: "float64" for name in columns if name.endswith(_REAL_ENDINGS)}
-    return frame.astype({**counts, **reals, "best": "bool", "partial": "bool"})
-
-
-def _blank() -> Result:
-    run = Run(FORMAT, "", "", "", (), False, Environment(), Clock("", "ns"), (), (), ())
-    return Result(run, Scheme("", ""), Entry("", "", "skipped"))
+    """Numbers and dates have their types whatever is missing, and in an empty frame too."""
+    records = [record for result in results for record in records_of(result)]
+    frame = pd.DataFrame(records, columns=[quantity.name for quantity in QUANTITIES])
+    for name in (quantity.name for quantity in QUANTITIES if quantity.type is Type.MOMENT):
+        frame[name] = pd.to_datetime(frame[name], utc=True, format="ISO8601", errors="coerce")
+    return frame.astype({q.name: q.type.pandas for q in QUANTITIES if q.type.pandas})

@@ -51,7 +51,7 @@ def stored_results(
 
 
 def _recall_constant_time(
-    results: Sequence[Result], listed: Sequence[_Listed], wanted: set[_Name] | None
+    results: list[Result], listed: Sequence[_Listed], wanted: set[_Name] | None
 ) -> None:
     """A binary that is timed again keeps what its last check found, a leak above all."""
     unchecked = {
@@ -67,7 +67,9 @@ def _recall_constant_time(
                 result = unchecked.get((run.machine, entry.binary_sha256 or ""))
                 if result and entry.constant_time_checks:
                     checks = entry.constant_time_checks
-                    result.entry = replace(result.entry, constant_time_checks=checks)
+                    recalled = replace(result.entry, constant_time_checks=checks)
+                    results[results.index(result)] = replace(result, entry=recalled)
+                    del unchecked[run.machine, entry.binary_sha256 or ""]
 
 
 def stored_snapshots(

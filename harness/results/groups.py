@@ -1,0 +1,189 @@
+"""Groups of results whose times may be compared, and the figure that ranks each group."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from harness.analysis.statistics import Interval
+from harness.model.run import Run, Series, Unit
+from harness.model.timeline import Snapshot
+from harness.results.result import Result, summed_exchange
+
+NEVER_UNDISTURBED = "never undisturbed"
+"""What stands in place of the time of a row that lacks its group's cycles."""
+_NAMED = 3
+
+
+class Kind(NamedTuple):
+    """Times may be compared only if their runs agree in all of this."""
+
+    machine: str
+    origin: str
+    unit: Unit
+    statistic: str
+    has_cycles: bool
+
+
+def kind_of(run: Run | Snapshot) -> Kind:
+    clock = run.clock if isinstance(run, Run) else run
+    return Kind(run.machine, run.origin, clock.unit, run.statistic, bool(clock.cycles_basis))
+
+
+def enough_cycles(have_cycles: Collection[bool]) -> bool:
+    """Whether timed rows can be ranked by cycles: half must have them, and two of several."""
+    count, rows = sum(have_cycles), len(have_cycles)
+    return 2 * count >= rows and count >= min(rows, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Results of one kind. `groups_of` makes them."""
+
+    kind: Kind
+    results: Sequence[Result]
+    by_cycles: bool
+    """Whether undisturbed cycles rank it. Otherwise the plain figures do."""
+    label: str = ""
+    """The machine, and whatever tells this group from the machine's others."""
+    warnings: Sequence[str] = ()
+    """What every output must print with these times."""
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """The newest first."""
+        runs = {result.run.id: result.run for result in self.results}
+        return sorted(runs.values(), key=lambda run: (run.started, run.id), reverse=True)
+
+    def in_cycles(self, operation: str = "exchange") -> bool:
+        """The set-up runs only once in a process, so it always has its plain figure."""
+        return self.by_cycles and operation != "setup"
+
+    def unit(self, operation: str = "exchange") -> Unit:
+        return "cycles" if self.in_cycles(operation) else self.kind.unit
+
+    def measure(self, operation: str = "exchange") -> str:
+        """Such as `undisturbed cycles` or `median ticks`."""
+        how = "undisturbed" if self.in_cycles(operation) else self.kind.statistic
+        return f"{how} {self.unit(operation)}"
+
+    def time(
+        self, result: Result, operation: str = "exchange", unit_ns: float | None = None
+    ) -> Interval | None:
+        """In the group's unit, or in one of `unit_ns` nanoseconds; None if there is no figure."""
+        return result.time(operation, unit_ns, cycles=self.in_cycles(operation))
+
+    def never_undisturbed(self, result: Result, operation: str = "exchange") -> bool:
+        """It was timed, but lacks the group's figure, and so has no rank."""
+        return operation in result.series and not self.time(result, operation)
+
+    def order(self, result: Result) -> tuple[int, float]:
+        """A key for sorting: the fastest first, and a failure before a skip at the end."""
+        if time := self.time(result):
+            return 0, time.centre
+        if result.exchange:
+            return 1, result.exchange.median
+        return 2 if result.series else 3 if result.entry.status != "skipped" else 4, 0
+
+    def stand_in(self, results: Iterable[Result]) -> Result:
+        """The one that stands for a scheme: code that may leak only if no other was timed."""
+        return min(results, key=lambda r: (not r.exchange, r.may_leak, self.order(r)))
+
+    @cached_property
+    def ranked(self) -> list[Result]:
+        """The best build of each implementation that has the group's figure for the exchange."""
+        return [result for result in self.results if result.best and self.time(result)]
+
+    @cached_property
+    def stand_ins(self) -> list[Result]:
+        """One for each scheme. It need not have a time, nor be its implementation's best build."""
+        schemes: dict[str, list[Result]] = {}
+        for result in self.results:
+            schemes.setdefault(result.scheme.id, []).append(result)
+        return [self.stand_in(results) for results in schemes.values()]
+
+
+def results_of(run: Run) -> list[Result]:
+    """One for each entry, in their order."""
+    schemes = {scheme.id: scheme for scheme in run.schemes}
+    timed: list[dict[str, Series]] = [{} for _ in run.entries]
+    for series in run.series:
+        timed[series.entry][series.operation] = series
+    results = []
+    for entry, found in zip(run.entries, timed, strict=True):
+        if whole := summed_exchange(found):
+            found["exchange"] = whole
+        results.append(Result(run, schemes[entry.scheme], entry, found, summed=bool(whole)))
+    return list(group_of(results).results) if results else []
+
+
+def shown(results: Iterable[Result], *, matrix: bool) -> list[Result]:
+    """Without `matrix`, the best build of each implementation, and every build that failed."""
+    return [r for r in results if matrix or r.best or r.entry.status == "failed"]
+
+
+def groups_of(results: Iterable[Result], *, matrix: bool = False) -> list[Group]:
+    """In the order of their kinds. The rows to rank are implementations, or with `matrix` builds.
+
+    A group holds copies of the results whose `best` its own figure changes.
+    """
+    kinds: dict[Kind, list[Result]] = {}
+    for result in results:
+        kinds.setdefault(kind_of(result.run), []).append(result)
+    groups = []
+    for kind in sorted(kinds):
+        group = group_of(kinds[kind], matrix=matrix)
+        siblings = {other: kinds[other] for other in kinds if other[:2] == kind[:2]}
+        warnings = [*group.warnings, *_split_warning(siblings)]
+        groups.append(replace(group, label=_label(kind, siblings), warnings=warnings))
+    return groups
+
+
+def group_of(results: Sequence[Result], *, matrix: bool = False) -> Group:
+    """For results that are known to be of one kind."""
+    kind = kind_of(results[0].run)
+    builds: dict[tuple[str, str], list[Result]] = {}
+    for result in results:
+        builds.setdefault((result.run.id, result.name), []).append(result)
+    rows = [[result] for result in results] if matrix else builds.values()
+    exchanges = ([r.exchange for r in row if r.exchange] for row in rows)
+    have_cycles = [any(series.cycles for series in row) for row in exchanges if row]
+    group = Group(kind, results, kind.has_cycles and enough_cycles(have_cycles), kind.machine)
+    if kind.has_cycles and not group.by_cycles:
+        warning = fallback_warning(sum(have_cycles), len(have_cycles), group.measure())
+        group = replace(group, warnings=[warning])
+    best = {min(found, key=group.order) for found in builds.values()}
+    marked = [r if r.best == (r in best) else replace(r, best=r in best) for r in results]
+    return replace(group, results=marked)
+
+
+def fallback_warning(with_cycles: int, timed: int, measure: str) -> str:
+    return (
+        f"WARNING: {with_cycles} of {timed} timed rows had an undisturbed core, too few to rank by"
+        f" cycles. All figures are plain {measure}, which other work on the machine distorts."
+        " Measure again at a quieter time, or with a larger --max-seconds."
+    )
+
+
+def _label(kind: Kind, siblings: Collection[Kind]) -> str:
+    details = [] if kind.origin == "harness" else [f"imported from {kind.origin}"]
+    if len({(other.unit, other.statistic) for other in siblings}) > 1:
+        details += [kind.unit, kind.statistic]
+    if len({other.has_cycles for other in siblings}) > 1:
+        details.append("with cycles" if kind.has_cycles else "without cycles")
+    return f"{kind.machine} ({', '.join(details)})" if details else kind.machine
+
+
+def _split_warning(siblings: dict[Kind, list[Result]]) -> list[str]:
+    """For a machine on which some implementations were timed only by runs without cycles."""
+    timed = [(k.has_cycles, r) for k, results in siblings.items() for r in results if r.series]
+    renewed = {result.name for has_cycles, result in timed if has_cycles}
+    left = list(dict.fromkeys(result.name for _, result in timed if result.name not in renewed))
+    if not (renewed and left):
+        return []
+    more = f" and {len(left) - _NAMED} more" if len(left) > _NAMED else ""
+    return [
+        f"WARNING: the results of {timed[0][1].run.machine} are ranked in two parts, since"
+        f" {', '.join(left[:_NAMED])}{more} had only runs without undisturbed cycles."
+        " Measure those again with `harness run` to rank them all together."
+    ]

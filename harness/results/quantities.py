@@ -1,0 +1,253 @@
+"""The registry of quantities, and the records that it defines; see docs/command-line.md.
+
+A new quantity is one entry at the end of `QUANTITIES`. Records, `harness.load`, `table --columns`
+and PostgreSQL then have it, and so have the terminal and the report if it is `detailed`.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal, NamedTuple
+
+from harness.analysis.link import Link, packets
+from harness.model.estimate import Estimate
+from harness.model.run import Entry, Run, Series
+from harness.model.scheme import Scheme
+from harness.results.constant_time import verdict
+from harness.results.result import MAIN_OPERATIONS, Result
+
+Value = bool | int | float | str | None
+Record = dict[str, object]
+Scope = Literal["run", "scheme", "implementation", "operation"]
+
+
+class Type(Enum):
+    """A type of value, with its names in pandas and in SQL. None leaves the choice to pandas."""
+
+    TEXT = None, "text"
+    COUNT = "Int64", "bigint"
+    REAL = "float64", "float8"
+    FLAG = "bool", "boolean"
+    FLAG_OR_UNKNOWN = None, "boolean"
+    MOMENT = None, "timestamptz"
+
+    def __init__(self, pandas: str | None, sql: str) -> None:
+        self.pandas, self.sql = pandas, sql
+
+
+class Subject(NamedTuple):
+    """What a getter reads from: one operation of one result."""
+
+    result: Result
+    run: Run
+    scheme: Scheme
+    entry: Entry
+    estimate: Estimate | None
+    operation: str
+    series: Series | None
+
+
+def _subject(result: Result, operation: str) -> Subject:
+    series = result.series.get(operation)
+    return Subject(
+        result, result.run, result.scheme, result.entry, result.estimate, operation, series
+    )
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """One field of the records."""
+
+    name: str
+    title: str
+    type: Type
+    scope: Scope
+    """What it belongs to. Where a table has one cell for an operation's, it is the exchange's."""
+    getter: str | Callable[[Subject], Value]
+    """A function, or a path of attributes from `Subject` that gives None if any step is None."""
+    unit: str | None = None
+    detailed: bool = False
+    """Whether `table --details` and the report's table show it."""
+    style: str = ""
+    """How its value is written for people, as for `format`."""
+    kind: str | None = None
+    """The quantity that says whether this one is an estimate, a bound or zero."""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    @property
+    def is_number(self) -> bool:
+        return self.type in (Type.COUNT, Type.REAL)
+
+    def value(self, result: Result, operation: str = "exchange") -> Value:
+        return self.read(_subject(result, operation))
+
+    def read(self, subject: Subject) -> Value:
+        if not isinstance(self.getter, str):
+            return self.getter(subject)
+        found: object = subject
+        for step in self.getter.split("."):
+            if (found := getattr(found, step)) is None:
+                return None
+        assert isinstance(found, bool | int | float | str)
+        return found
+
+    def text(self, result: Result) -> str | None:
+        """The value for people; None if it is not known."""
+        value, kind = self.value(result), self.kind and quantity(self.kind).value(result)
+        if value is None:
+            return "zero" if kind == "zero" else None
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        style = self.style or ("g" if self.type is Type.REAL else "")
+        return f"{'≤' if kind == 'upper_bound' else ''}{value:{style}}"
+
+
+def _bytes(name: str, scope: Scope, getter: str | Callable[[Subject], Value]) -> Quantity:
+    return Quantity(f"{name}_bytes", name, Type.COUNT, scope, getter, "bytes", detailed=True)
+
+
+def _computed(name: str, kind: str) -> Quantity:
+    title, kind = f"computed {name.replace('_', ' ')}", f"computed_{kind}_kind"
+    getter = f"estimate.{name}"
+    return Quantity(f"computed_{name}", title, Type.REAL, "scheme", getter, style=".1f", kind=kind)
+
+
+def _claimed(name: str) -> Quantity:
+    title = f"claimed {name.replace('_', ' ')}"
+    return Quantity(f"claimed_{name}", title, Type.REAL, "scheme", f"scheme.claims.{name}")
+
+
+def _checked(method: str) -> Quantity:
+    name, title = f"constant_time_{method}", f"{method} check"
+    return Quantity(name, title, Type.TEXT, _BUILD, lambda s: s.entry.constant_time_statuses[name])
+
+
+def _of_messages(count: Callable[[int, int], int]) -> Callable[[Subject], Value]:
+    """A getter from the sizes of the public key and the ciphertext."""
+    return lambda s: count(z.pk_bytes, z.ct_bytes) if (z := s.scheme.sizes) else None
+
+
+def _per_second(s: Subject) -> Value:
+    return round(1e9 / s.series.median_ns, 3) if s.series and s.series.median_ns else None
+
+
+def _processes(s: Subject) -> Value:
+    return len(s.series.processes) or None if s.series else None
+
+
+def _secret_key(s: Subject) -> Value:
+    return s.entry.sk_bytes or (s.scheme.sizes.sk_bytes if s.scheme.sizes else None)
+
+
+def _libraries(s: Subject) -> Value:
+    return ", ".join(f"{name} {version}" for name, version in s.entry.libraries.items()) or None
+
+
+def _summed(s: Subject) -> Value:
+    return s.result.summed and s.operation == "exchange"
+
+
+def _cycles_reason(s: Subject) -> Value:
+    if not s.series or s.series.cycles:
+        return None
+    if not s.run.clock.cycles_basis:
+        return "its run did not measure cycles"
+    return "it runs once in a process" if s.operation == "setup" else "never undisturbed"
+
+
+_TEXT, _COUNT, _REAL, _FLAG = Type.TEXT, Type.COUNT, Type.REAL, Type.FLAG
+_BUILD: Scope = "implementation"
+_OP: Scope = "operation"
+
+# fmt: off
+QUANTITIES = [
+    Quantity("run", "run", _TEXT, "run", "run.id"),
+    Quantity("machine", "machine", _TEXT, "run", "run.machine"),
+    Quantity("scheme", "scheme", _TEXT, "scheme", "scheme.id"),
+    Quantity("backend", "back end", _TEXT, _BUILD, "entry.backend"),
+    Quantity("operation", "operation", _TEXT, _OP, "operation"),
+    Quantity("status", "status", _TEXT, _BUILD, "entry.status"),
+    Quantity("median", "plain figure", _REAL, _OP, "series.median", style=".0f"),
+    Quantity("ci_low", "plain figure, low", _REAL, _OP, "series.ci_low", style=".0f"),
+    Quantity("ci_high", "plain figure, high", _REAL, _OP, "series.ci_high", style=".0f"),
+    Quantity("unit", "unit", _TEXT, "run", "run.clock.unit"),
+    Quantity("reason", "reason", _TEXT, _BUILD, "entry.reason"),
+    Quantity("statistic", "statistic", _TEXT, "run", "run.statistic"),
+    Quantity("median_ns", "plain time", _REAL, _OP, "series.median_ns", "ns", style=".0f"),
+    Quantity("per_second", "per second", _REAL, _OP, _per_second),
+    Quantity("estimated_cycles", "est. cycles", _REAL, _OP, "series.estimated_cycles", style=".0f"),
+    Quantity("processes", "processes", _COUNT, _OP, _processes),
+    Quantity("samples", "samples", _COUNT, _OP, "series.samples"),
+    Quantity("family", "family", _TEXT, "scheme", "scheme.family"),
+    Quantity("notion", "notion", _TEXT, "scheme", "scheme.notion"),
+    Quantity("standing", "standing", _TEXT, "scheme", "scheme.standing.status"),
+    Quantity("nist_category", "NIST category", _COUNT, "scheme", "scheme.standing.nist_category"),
+    Quantity("claims_constant_time", "claims constant time", Type.FLAG_OR_UNKNOWN, _BUILD,
+             "entry.constant_time"),
+    _bytes("pk", "scheme", "scheme.sizes.pk_bytes"),
+    _bytes("sk", _BUILD, _secret_key),
+    _bytes("ct", "scheme", "scheme.sizes.ct_bytes"),
+    Quantity("ss_bytes", "ss", _COUNT, "scheme", "scheme.sizes.ss_bytes", "bytes"),
+    Quantity("pk_packets", "pk packets", _COUNT, "scheme", _of_messages(lambda pk, _: packets(pk))),
+    Quantity("ct_packets", "ct packets", _COUNT, "scheme", _of_messages(lambda _, ct: packets(ct))),
+    _bytes("stack", _OP, "series.footprint.stack_bytes"),
+    _bytes("heap", _OP, "series.footprint.heap_bytes"),
+    _bytes("random", _OP, "series.footprint.random_bytes"),
+    Quantity("random_calls", "random calls", _COUNT, _OP, "series.footprint.random_calls"),
+    _bytes("resident", _BUILD, "entry.resident_bytes"),
+    _bytes("code", _BUILD, "entry.code_bytes"),
+    Quantity("trials", "exchanges tried", _COUNT, _BUILD, "entry.trials"),
+    Quantity("failed_exchanges", "exchanges failed", _COUNT, _BUILD, "entry.failed_exchanges"),
+    Quantity("failure_upper_bound", "failure bound", _REAL, _BUILD, "entry.failure_upper_bound"),
+    _computed("log2_failure", "failure"),
+    Quantity("computed_failure_kind", "failure kind", _TEXT, "scheme", "estimate.failure_kind"),
+    Quantity("computed_security_kind", "security kind", _TEXT, "scheme", "estimate.security_kind"),
+    _computed("classical_bits", "security"),
+    _computed("quantum_bits", "security"),
+    _claimed("log2_failure"),
+    _claimed("classical_bits"),
+    _claimed("quantum_bits"),
+    Quantity("compiler", "compiler", _TEXT, _BUILD, "entry.compiler"),
+    Quantity("cflags", "flags", _TEXT, _BUILD, "entry.cflags"),
+    Quantity("best", "best build", _FLAG, _BUILD, "result.best"),
+    Quantity("libraries", "libraries", _TEXT, _BUILD, _libraries),
+    Quantity("layout", "link layout", _TEXT, _BUILD, "entry.layout"),
+    Quantity("clock", "clock", _TEXT, "run", "run.clock.name"),
+    Quantity("cpu", "processor", _TEXT, "run", "run.environment.cpu"),
+    Quantity("quiet_share", "quiet share", _REAL, _BUILD, "entry.quiet_share", style=".0%"),
+    Quantity("started", "started", Type.MOMENT, "run", "run.started"),
+    Quantity("commit", "commit", _TEXT, "run", "run.revision.commit"),
+    Quantity("origin", "origin", _TEXT, "run", "run.origin"),
+    Quantity("partial", "partial", _FLAG, "run", "run.partial"),
+    _checked("valgrind"),
+    _checked("divisions"),
+    _checked("timing"),
+    Quantity("cycles", "cycles", _REAL, _OP, "series.cycles.median", style=".0f"),
+    Quantity("cycles_low", "cycles, low", _REAL, _OP, "series.cycles.low", style=".0f"),
+    Quantity("cycles_high", "cycles, high", _REAL, _OP, "series.cycles.high", style=".0f"),
+    Quantity("cycles_ns", "undisturbed time", _REAL, _OP, "series.cycles.ns", "ns", style=".0f"),
+    Quantity("cycles_basis", "basis of cycles", _TEXT, "run", "run.clock.cycles_basis"),
+    Quantity("cycles_reason", "why no cycles", _TEXT, _OP, _cycles_reason),
+    Quantity("summed", "sum of operations", _FLAG, _OP, _summed),
+    Quantity("exchange_bytes", "pk + ct", _COUNT, "scheme", _of_messages(int.__add__), "bytes"),
+    Quantity("packets", "packets", _COUNT, "scheme", _of_messages(Link().packets), detailed=True),
+    Quantity("constant_time", "constant-time check", _TEXT, _BUILD, lambda s: verdict(s.entry)),
+]
+# fmt: on
+
+
+def quantity(name: str) -> Quantity:
+    return next(found for found in QUANTITIES if found.name == name)
+
+
+def records_of(result: Result) -> Iterator[Record]:
+    """One for each operation. A result without times still has those of the main operations."""
+    whole = _subject(result, "exchange")
+    shared = {q.name: None if q.scope == _OP else q.read(whole) for q in QUANTITIES}
+    varying = [q for q in QUANTITIES if q.scope == _OP]
+    for operation in result.series or MAIN_OPERATIONS:
+        subject = _subject(result, operation)
+        yield {**shared, **{q.name: q.read(subject) for q in varying}}
