@@ -28,7 +28,7 @@ SETTLED_NS = 2 * 10**9
 """File times are coarse: a file younger than this could change again and keep its times."""
 
 _READERS = 3
-_EDITION = 2
+_EDITION = 3
 """Raised when outlines change, or files that once passed are refused."""
 
 _Stamp = tuple[int, int, int, int]

@@ -9,7 +9,8 @@ import msgspec
 
 from harness.model.run import Check, Clock, Environment, Revision, Run
 from harness.model.scheme import Scheme
-from harness.model.timeline import Point, Snapshot
+from harness.model.timeline import Snapshot
+from harness.results.timeline import Reading, with_points
 from harness.store.format import RUNS, is_sealed, without_series
 
 
@@ -32,7 +33,13 @@ class Outline(msgspec.Struct, frozen=True):
     origin: str
     contents: bytes
     """Left packed, since thousands of runs have the same."""
-    checks_constant_time: bool = False
+    findings: bytes
+    """Likewise."""
+
+    @property
+    def checks(self) -> list[tuple[str, tuple[Check, ...]]]:
+        """The digest of each binary that was checked for constant time, and what was found."""
+        return _UNPACK_CHECKS(self.findings)
 
     @property
     def held(self) -> list[Held]:
@@ -51,15 +58,8 @@ class _Entry(msgspec.Struct, gc=False):
     status: str
     compiler: str | None = None
     cflags: str | None = None
+    binary_sha256: str | None = None
     constant_time_checks: tuple[Check, ...] = ()
-
-
-class _Series(msgspec.Struct, gc=False):
-    entry: int
-    operation: str
-    median: float
-    ci_low: float | None = None
-    ci_high: float | None = None
 
 
 class _Run(msgspec.Struct):
@@ -70,7 +70,7 @@ class _Run(msgspec.Struct):
     clock: Clock
     schemes: list[_Scheme]
     entries: list[_Entry]
-    series: tuple[_Series, ...] = ()
+    series: tuple[Reading, ...] = ()
     origin: str = Run.origin
     statistic: str = Run.statistic
     revision: Revision | None = None
@@ -78,6 +78,7 @@ class _Run(msgspec.Struct):
 
 
 _SKIM = msgspec.json.Decoder(_Run).decode
+_UNPACK_CHECKS = msgspec.msgpack.Decoder(list[tuple[str, tuple[Check, ...]]]).decode
 
 
 def outline_of(path: Path) -> Outline:
@@ -93,12 +94,8 @@ def snapshot_of(
 ) -> Snapshot:
     """`wanted` holds pairs of scheme and back end; None stands for all."""
     run = _skimmed(path, _bytes_of(path))
-    builds = {
-        index: (entry.scheme, entry.backend, entry.compiler, entry.cflags)
-        for index, entry in enumerate(run.entries)
-        if wanted is None or (entry.scheme, entry.backend) in wanted
-    }
-    return Snapshot(
+    builds = [(e.scheme, e.backend, e.compiler, e.cflags) for e in run.entries]
+    snapshot = Snapshot(
         run=run.id,
         machine=run.machine,
         started=run.started,
@@ -110,12 +107,10 @@ def snapshot_of(
         kernel=run.environment.kernel,
         microcode=run.environment.microcode,
         quiet_share=run.quiet_share,
-        points=[
-            Point(*builds[s.entry], s.operation, s.median, s.ci_low, s.ci_high)
-            for s in run.series
-            if s.operation in operations and s.entry in builds
-        ],
+        points=[],
+        cycles_basis=run.clock.cycles_basis,
     )
+    return with_points(snapshot, builds, run.series, operations, wanted)
 
 
 def _bytes_of(path: Path) -> bytes:
@@ -139,8 +134,9 @@ def _outline(run: _Run) -> Outline:
     tried |= {(e.scheme, e.backend): True for e in run.entries if e.status != "skipped"}
     rows = [(names[scheme], backend, flag) for (scheme, backend), flag in tried.items()]
     contents = msgspec.msgpack.encode(rows)
-    checked = any(entry.constant_time_checks for entry in run.entries)
-    return Outline(run.id, run.machine, run.started, run.origin, contents, checked)
+    checked = [(e.binary_sha256, e.constant_time_checks) for e in run.entries]
+    findings = msgspec.msgpack.encode([pair for pair in checked if all(pair)])
+    return Outline(run.id, run.machine, run.started, run.origin, contents, findings)
 
 
 @lru_cache(maxsize=64)

@@ -59,7 +59,7 @@ def _recall_constant_time(
         for r in results
         if r.entry.binary_sha256 and not r.entry.constant_time_checks
     }
-    checked = [pair for pair in listed if pair[1].checks_constant_time]
+    checked = [pair for pair in listed if pair[1].checks]
     for path in _latest(checked, wanted) if unchecked else ():
         with suppress(InputError):  # it has changed since it was listed
             run = read_run(path)
