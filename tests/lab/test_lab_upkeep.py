@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.lab.network import make_key
+from tests.released.cases import assert_released_fields
 from tests.support.environment import ROOT
 
 pytestmark = pytest.mark.slow
@@ -57,6 +58,7 @@ def test_check_tells_what_is_wrong_with_which_machine(network, tmp_path):
         "changed": "version mismatch: harness",
         "impostor": "host key is unknown or has changed",
     }
+    assert_released_fields("doctor", outcome.records)
     found = failures_of(outcome)
     assert found.keys() == expected.keys()
     for label, text in expected.items():
