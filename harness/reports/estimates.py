@@ -1,14 +1,17 @@
 """Computed failure rates and security as text, with the designers' claims beside them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 
 from harness.model.estimate import Estimate, RenyiClaim
 from harness.model.scheme import Scheme
-from harness.reports.text import MISSING, Column, paragraph, split_to_fit, table_lines
+from harness.reports.tables.model import Block, Columns, Heading, Table
+from harness.reports.tables.terminal import as_text
+from harness.reports.text import MISSING
 
 Row = tuple[Scheme, Estimate, RenyiClaim | None]
 
+MAX_SHOWN_IN_FULL = 3
 _SECURITY_NOTES = {
     "upper_bound": "The least block size in the model already breaks it, so it is weaker still.",
     "out_of_range": "No security figure: the noise is so wide that no block size finds the secret.",
@@ -29,44 +32,49 @@ def log2_failure_text(estimate: Estimate) -> str:
 
 
 def overview(rows: Sequence[Row], width: int) -> list[str]:
-    """One line for each scheme in each of two tables, and then what the figures leave out."""
-
-    def column(title: str, text: Callable[[Scheme, Estimate], str]) -> Column:
-        return Column(title, [text(scheme, estimate) for scheme, estimate, _ in rows])
-
-    main = [
-        column("failure", lambda _, e: log2_failure_text(e)),
-        column("claim", lambda s, _: _claim(s.claims.log2_failure)),
-        column("b", lambda _, e: _attack(e, e.primal_block, "d")),
-        column("C", lambda _, e: _attack(e, e.classical_bits)),
-        column("claim", lambda s, _: _claim(s.claims.classical_bits)),
-        column("Q", lambda _, e: _attack(e, e.quantum_bits)),
-        column("claim", lambda s, _: _claim(s.claims.quantum_bits)),
-    ]
-    further = [
-        column("P", lambda _, e: _attack(e, e.plausible_bits)),
-        column("dual b", lambda _, e: _attack(e, e.dual_block, "d")),
-        column("dual C", lambda _, e: _attack(e, e.dual_classical_bits)),
-        column("dual Q", lambda _, e: _attack(e, e.dual_quantum_bits)),
-        column("dual P", lambda _, e: _attack(e, e.dual_plausible_bits)),
-        column("R9", lambda _, e: _divergence(e.renyi_divergence)),
-    ]
-    keys = [Column("scheme", [scheme.id for scheme, _, _ in rows], left=True)]
-    lines = []
-    for columns in (*split_to_fit(keys, main, width), *split_to_fit(keys, further, width)):
-        lines += [*table_lines(columns), ""]
-    for note in (f"{_LEGEND} {_CLAIMS_NOTE}", *_shared_notes(rows)):
-        lines += paragraph(note, width, "  ")
-    return lines
+    return as_text(_overview(rows), width)
 
 
 def in_full(rows: Sequence[Row], width: int) -> list[str]:
-    lines = [line for row in rows for line in (*_one_in_full(*row, width), "")]
+    return as_text(estimates_document(rows, details=True), width)
+
+
+def estimates_document(rows: Sequence[Row], *, details: bool) -> list[Block]:
+    """A few schemes are shown in full even without `details`."""
+    if not details and len(rows) > MAX_SHOWN_IN_FULL:
+        return _overview(rows)
+    blocks = [block for row in rows for block in (*_in_full(*row), "")]
     claimed = any(scheme.claims.source for scheme, _, _ in rows)
-    return [*lines, *paragraph(_CLAIMS_NOTE, width)] if claimed else lines[:-1]
+    return [*blocks, _CLAIMS_NOTE] if claimed else blocks[:-1]
 
 
-def _one_in_full(scheme: Scheme, e: Estimate, renyi: RenyiClaim | None, width: int) -> list[str]:
+def _overview(rows: Sequence[Row]) -> list[Block]:
+    """One line for each scheme in each of two tables, and then what the figures leave out."""
+    ours = Columns([estimate for _, estimate, _ in rows])
+    theirs = Columns([scheme for scheme, _, _ in rows])
+    keys = [theirs.text("scheme", lambda s: s.id)]
+    main = [
+        ours.figure("failure", log2_failure_text),
+        theirs.figure("claim", lambda s: _claim(s.claims.log2_failure)),
+        ours.figure("b", lambda e: _attack(e, e.primal_block, "d")),
+        ours.figure("C", lambda e: _attack(e, e.classical_bits)),
+        theirs.figure("claim", lambda s: _claim(s.claims.classical_bits)),
+        ours.figure("Q", lambda e: _attack(e, e.quantum_bits)),
+        theirs.figure("claim", lambda s: _claim(s.claims.quantum_bits)),
+    ]
+    further = [
+        ours.figure("P", lambda e: _attack(e, e.plausible_bits)),
+        ours.figure("dual b", lambda e: _attack(e, e.dual_block, "d")),
+        ours.figure("dual C", lambda e: _attack(e, e.dual_classical_bits)),
+        ours.figure("dual Q", lambda e: _attack(e, e.dual_quantum_bits)),
+        ours.figure("dual P", lambda e: _attack(e, e.dual_plausible_bits)),
+        ours.figure("R9", lambda e: _divergence(e.renyi_divergence)),
+    ]
+    notes = [f"{_LEGEND} {_CLAIMS_NOTE}", *_shared_notes(rows)]
+    return [Table(keys, main), "", Table(keys, further, notes)]
+
+
+def _in_full(scheme: Scheme, e: Estimate, renyi: RenyiClaim | None) -> Iterator[Block]:
     claims = scheme.claims
     attacks = {
         "block size": (e.primal_block, e.dual_block, None, "d"),
@@ -75,11 +83,9 @@ def _one_in_full(scheme: Scheme, e: Estimate, renyi: RenyiClaim | None, width: i
         "quantum bits": (e.quantum_bits, e.dual_quantum_bits, claims.quantum_bits, ".1f"),
         "plausible bits": (e.plausible_bits, e.dual_plausible_bits, None, ".1f"),
     }
-    columns = [
-        Column("attack", list(attacks), left=True),
-        Column("primal", [_attack(e, primal, form) for primal, _, _, form in attacks.values()]),
-        Column("dual", [_attack(e, dual, form) for _, dual, _, form in attacks.values()]),
-        Column("claim", [_claim(claim) for _, _, claim, _ in attacks.values()]),
+    rows = [
+        (name, _attack(e, primal, form), _attack(e, dual, form), _claim(claim))
+        for name, (primal, dual, claim, form) in attacks.items()
     ]
     notes = {
         "Failure": _failure_sentence(e, claims.log2_failure),
@@ -88,10 +94,16 @@ def _one_in_full(scheme: Scheme, e: Estimate, renyi: RenyiClaim | None, width: i
         "Left out": e.leaves_out,
         "Claims": claims.source,
     }
-    lines = [*paragraph(scheme.id, width), *(f"  {line}" for line in table_lines(columns))]
-    for title, text in notes.items():
-        lines += paragraph(f"  {title:<10}{text}", width, " " * 12) if text else []
-    return lines
+    of = Columns(rows)
+    figures = [
+        of.figure("primal", lambda row: row[1]),
+        of.figure("dual", lambda row: row[2]),
+        of.figure("claim", lambda row: row[3]),
+    ]
+    said = Columns([title for title, text in notes.items() if text])
+    yield Heading(scheme.id)
+    yield Table([of.text("attack", lambda row: row[0])], figures, indent=2)
+    yield Table([said.text("", str)], [said.text("", notes.get)], fit="list", indent=2)
 
 
 def _failure_sentence(e: Estimate, claimed: float | None) -> str:
