@@ -7,7 +7,7 @@ and PostgreSQL then have it, and so have the terminal and the report if it is `d
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from harness.analysis.link import Link, packets
 from harness.model.estimate import Estimate
@@ -63,8 +63,8 @@ class Quantity:
     type: Type
     scope: Scope
     """What it belongs to. Where a table has one cell for an operation's, it is the exchange's."""
-    getter: str | Callable[[Subject], Value]
-    """A function, or a path of attributes from `Subject` that gives None if any step is None."""
+    getter: str | Callable[[Any], Value]
+    """A function of the subject, or a path of attributes that gives None if any step is None."""
     unit: str | None = None
     detailed: bool = False
     """Whether `table --details` and the report's table show it."""
@@ -84,10 +84,10 @@ class Quantity:
     def value(self, result: Result, operation: str = "exchange") -> Value:
         return self.read(_subject(result, operation))
 
-    def read(self, subject: Subject) -> Value:
+    def read(self, subject: object) -> Value:
         if not isinstance(self.getter, str):
             return self.getter(subject)
-        found: object = subject
+        found = subject
         for step in self.getter.split("."):
             if (found := getattr(found, step)) is None:
                 return None

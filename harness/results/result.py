@@ -87,6 +87,16 @@ class Result:
         return Interval(figure.centre * scale, low, high)
 
 
+def unpaired_ratio(above: Interval | None, below: Interval | None) -> Interval | None:
+    """One time over another. Its interval runs between the extremes that theirs allow."""
+    if not (above and below and below.centre):
+        return None
+    ratio = above.centre / below.centre
+    if above.low is None or above.high is None or not (below.low and below.high):
+        return Interval(ratio, None, None)
+    return Interval(ratio, above.low / below.high, above.high / below.low)
+
+
 def summed_exchange(series: Mapping[str, Series]) -> Series | None:
     """The exchange of a build whose three operations were timed apart, as other tools do.
 

@@ -1,7 +1,9 @@
 """Made-up TLS runs, for tests of what reads them."""
 
+from dataclasses import replace
+
 from harness.analysis.load import Window, load_of, spread
-from harness.model.run import Environment, Revision
+from harness.model.run import Cycles, Environment, Revision
 from harness.model.scheme import Problem, Scheme, Sizes
 from harness.model.tls import (
     BASELINES,
@@ -78,3 +80,20 @@ def made_up_tls_run(times, schemes=(), *, day=1, certificates=("ecdsa-p256",), *
         "cases": tuple(cases),
     }
     return TlsRun(**{**fields, **changes})
+
+
+def with_tls_cycles(run, cycles, *, cycles_per_ns=4.0):
+    """`cycles` maps a case's name to its client's and its server's; the others were never quiet."""
+
+    def counted(case):
+        if case.name not in cycles:
+            return case
+        client, server = cycles[case.name]
+        sides = {"client": client, "server": server, "total": client + server}
+        found = {
+            f"{side}_cycles": Cycles(count, 0.99 * count, 1.01 * count, count / cycles_per_ns, 9)
+            for side, count in sides.items()
+        }
+        return replace(case, handshake=replace(case.handshake, **found))
+
+    return replace(run, cycles_basis="calibrated", cases=tuple(map(counted, run.cases)))

@@ -14,7 +14,7 @@ from harness.reports.charts.flags import tls_flags, tls_label
 from harness.reports.charts.rows import dot, dot_chart, log_extent
 from harness.reports.charts.vega import INTERVALS, Style
 from harness.reports.tables import tls as tables
-from harness.reports.tables.model import Field
+from harness.reports.tables.model import Column as Field
 from harness.reports.tables.rounding import rounded
 from harness.reports.tls import TlsResult
 
@@ -31,8 +31,8 @@ def handshake_figure(evidence: Evidence) -> Figure | None:
         results,
         dot_chart("Median time for a handshake, µs (log scale)", _SIDES, joined=True),
         _handshake_marks,
-        list(tables.handshake_fields(results, Link())),
-        [tables.HANDSHAKES, f"* {tls.link_note(Link())}", *tls.tls_problems(evidence.tls)],
+        list(tables.handshake_columns(results, Link())),
+        [*tables.handshake_notes(results, Link()), *tls.tls_problems(evidence.tls)],
     )
 
 
@@ -44,7 +44,7 @@ def server_figure(evidence: Evidence) -> Figure | None:
         results,
         dot_chart("Connections a second, by page size (log scale)", _PAGES, row_height=26),
         _server_marks,
-        list(tables.load_fields(results, details=True)),
+        list(tables.load_columns(results, details=True)),
         [tables.LOADS, "The text beside a row says where the server was not the limit."],
     )
 

@@ -1,24 +1,39 @@
 """TLS results as a table, with a row for each group and certificate."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from harness.analysis.link import Link
-from harness.analysis.load import interval_of, ratio_of
+from harness.analysis.load import interval_of
 from harness.analysis.statistics import Interval
-from harness.model.tls import PAGES, Handshake, Load, Mode
+from harness.model.tls import PAGES, Flights, Load, Mode
 from harness.reports import tls
 from harness.reports.provenance import distinct
-from harness.reports.tables.model import Cell, Field, Table, plain
+from harness.reports.tables.model import Cell, Column, Columns, Table, plain
 from harness.reports.tables.rounding import rounded
-from harness.reports.tls import TlsResult
+from harness.results.groups import NEVER_UNDISTURBED
+from harness.results.tls import (
+    Side,
+    TlsResult,
+    modelled_packets,
+    modelled_round_trips,
+    tls_groups,
+)
 
 USUAL_PAGE_BYTES = 1024
-HANDSHAKES = (
-    "Client and server times are medians of full TLS 1.3 handshakes in one process; ± covers the"
-    " 95% interval. The ratio is of both sides' time to that with x25519. Bytes are TLS records, up"
-    " from the client and down from the server. Certificates are ECDSA P-256 and RSA-3072."
+_FIGURES = {
+    True: "kcycles are thousands of core cycles for a full TLS 1.3 handshake in one process, on an"
+    " undisturbed core, and 'both µs' is the matching real time of both sides.",
+    False: "Client and server µs are plain medians of full TLS 1.3 handshakes in one process, which"
+    " other work on the machine distorts.",
+}
+"""By whether they are undisturbed cycles."""
+_HANDSHAKES = (
+    "± covers the 95% interval. A ratio is of both sides' time to that with x25519 in the same run."
+    " Bytes are TLS records, up from the client and down from the server. Certificates are ECDSA"
+    " P-256 and RSA-3072."
 )
+_APART = "Cycles and plain medians do not compare; `harness tls` measures the plain rows again."
 LOADS = (
     "Rates (/s) are connections a second to nginx under load, by the wall clock, with no"
     " resumption. 'limit' is the side that was saturated. Latency runs from connecting to the"
@@ -29,90 +44,114 @@ LOADS = (
 def tls_table(
     results: Sequence[TlsResult], command: str, link: Link, *, details: bool = False
 ) -> Table:
-    def column(key: str, text: Callable[[TlsResult], str]) -> Field:
-        return Field(key, key, [plain(text(result)) for result in results], left=True)
-
-    keys = [column("group", lambda r: r.case.name), column("cert", _certificate)]
+    of = Columns(results)
+    keys = [
+        of.text("group", lambda r: r.case.name),
+        of.text("cert", lambda r: r.case.certificate.partition("-")[0]),
+    ]
     if len({result.run.openssl for result in results}) > 1:
-        keys.insert(0, column("OpenSSL", lambda r: r.run.openssl))
+        keys.insert(0, of.text("OpenSSL", lambda r: r.run.openssl))
     if len({result.run.machine for result in results}) > 1:
-        keys.insert(0, column("machine", lambda r: r.run.machine))
-    if len(set(zip(*([cell.text for cell in key.cells] for key in keys), strict=True))) < len(
-        results
-    ):
-        keys.append(column("run", lambda r: r.run.id))
-    served = any(result.case.loads for result in results)
-    return Table(
-        keys,
-        [*handshake_fields(results, link), *(load_fields(results, details) if served else ())],
-        [
-            *tls.tls_problems(results),
-            HANDSHAKES,
-            f"* {tls.link_note(link)}",
-            *[LOADS + f" Both are for the {PAGES[USUAL_PAGE_BYTES]} page." * (not details)]
-            * served,
-            *tls.tls_sources(results),
-            *tls.tls_warnings(results),
-        ],
-        command,
-    )
+        keys.insert(0, of.text("machine", lambda r: r.run.machine))
+    names = set(zip(*([cell.text for cell in key.cells] for key in keys), strict=True))
+    if len(names) < len(results):
+        keys.append(of.text("run", lambda r: r.run.id))
+    columns = list(handshake_columns(results, link))
+    notes = [*tls.tls_problems(results), *handshake_notes(results, link)]
+    if any(result.case.loads for result in results):
+        columns += load_columns(results, details)
+        page = PAGES[USUAL_PAGE_BYTES]
+        notes.append(LOADS if details else f"{LOADS} Both are for the {page} page.")
+    notes += [*tls.tls_sources(results), *tls.tls_warnings(results)]
+    return Table(keys, columns, notes, command)
 
 
-def _certificate(result: TlsResult) -> str:
-    return result.case.certificate.partition("-")[0]
+def _by_figure(results: Sequence[TlsResult]) -> dict[bool, set[TlsResult]]:
+    """The results that cycles rank, and then the others, leaving out a part that is empty."""
+    found: dict[bool, set[TlsResult]] = {}
+    for group in sorted(tls_groups(results), key=lambda group: not group.by_cycles):
+        found.setdefault(group.by_cycles, set()).update(group.results)
+    return found
 
 
-def _figure(found: Interval) -> Cell:
-    text, margin = rounded(found)
-    return Cell(text, found.centre, margin)
+def handshake_notes(results: Sequence[TlsResult], link: Link) -> list[str]:
+    figures = [_FIGURES[cycles] for cycles in _by_figure(results)]
+    if len(figures) > 1:
+        figures.append(_APART)
+    return [" ".join([*figures, _HANDSHAKES]), f"* {tls.link_note(link)}"]
 
 
-def handshake_fields(results: Sequence[TlsResult], link: Link) -> Iterator[Field]:
-    def column(title: str, cell: Callable[[Handshake], Cell]) -> Field:
-        cases = (result.case for result in results)
-        return Field(
-            title, title, [cell(c.handshake) if c.handshake else Cell(c.status) for c in cases]
+def handshake_columns(results: Sequence[TlsResult], link: Link) -> Iterator[Column]:
+    """Undisturbed and plain figures never share a column."""
+
+    def column(title: str, count: Callable[[Flights], int]) -> Column:
+        return Columns(results).figure(
+            title, lambda r: count(h.flights) if (h := r.case.handshake) else Cell(r.case.status)
         )
 
-    yield column("client µs", lambda h: _figure(interval_of(h.client_ns, 1e-3)))
-    yield column("server µs", lambda h: _figure(interval_of(h.server_ns, 1e-3)))
-    yield Field("ratio", "ratio", [_against_baseline(result) for result in results])
-    yield column("up B", lambda h: plain(h.flights.client_bytes))
-    yield column("down B", lambda h: plain(h.flights.reply_bytes))
-    yield column("packets*", lambda h: plain(tls.modelled_packets(h.flights, link)))
-    yield column("trips*", lambda h: plain(tls.modelled_round_trips(h.flights, link)))
+    for cycles, rows in _by_figure(results).items():
+        yield from _time_columns(Columns(results), rows, cycles)
+    yield column("up B", lambda flights: flights.client_bytes)
+    yield column("down B", lambda flights: flights.reply_bytes)
+    yield column("packets*", lambda flights: modelled_packets(flights, link))
+    yield column("trips*", lambda flights: modelled_round_trips(flights, link))
 
 
-def _against_baseline(result: TlsResult) -> Cell:
-    ours, base = result.case.handshake, result.baseline.handshake if result.baseline else None
-    if not ours or not base:
-        return Cell()
-    return plain(1) if ours is base else _figure(ratio_of(base.total_ns, ours.total_ns))
+def _time_columns(
+    of: Columns[TlsResult], rows: Collection[TlsResult], cycles: bool
+) -> Iterator[Column]:
+    def thousands(side: Side, result: TlsResult) -> Cell | None:
+        if result not in rows:
+            return None
+        if time := result.time(side, cycles=cycles):
+            low, high = (end and end / 1000 for end in (time.low, time.high))
+            return _figure(Interval(time.centre / 1000, low, high))
+        return Cell(NEVER_UNDISTURBED if result.case.handshake else result.case.status)
+
+    def real_time(result: TlsResult) -> Cell | None:
+        return _figure(result.time("total", 1e3, cycles=True)) if result in rows else None
+
+    def ratio(result: TlsResult) -> Cell | None:
+        found = result.ratio(cycles=cycles) if result in rows else None
+        return plain(1) if found and result.case.group == "x25519" else _figure(found)
+
+    for side in ("client", "server"):
+        yield of.figure(f"{side} {'kcycles' if cycles else 'µs'}", partial(thousands, side))
+    if cycles:
+        yield of.figure("both µs", real_time)
+    yield of.figure("cycles ratio" if cycles else "ratio", ratio)
 
 
-def load_fields(results: Sequence[TlsResult], details: bool) -> Iterator[Field]:
-    def column(title: str, page: int, mode: Mode, cell: Callable[[Load], Cell]) -> Field:
+def load_columns(results: Sequence[TlsResult], details: bool) -> Iterator[Column]:
+    of = Columns(results)
+
+    def column(
+        title: str, page: int, mode: Mode, read: Callable[[Load], Interval | None]
+    ) -> Column:
         title = f"{PAGES[page]} {title}" if details or title == "/s" else title
-        loads = (result.case.load(page, mode) for result in results)
-        return Field(title, title, [cell(load) if load else Cell() for load in loads])
+        return of.figure(
+            title, lambda r: _figure(read(x)) if (x := r.case.load(page, mode)) else None
+        )
 
     for page in PAGES:
-        yield column("/s", page, "loaded", lambda x: _figure(interval_of(x.per_second)))
-    limits = ("/".join(distinct(x.bottleneck for x in r.case.loads)) or None for r in results)
-    yield Field("limit", "limit", list(map(plain, limits)), left=True)
-    modes: tuple[Mode, ...] = ("idle", "loaded")
+        yield column("/s", page, "loaded", lambda x: interval_of(x.per_second))
+    yield of.text("limit", lambda r: "/".join(distinct(x.bottleneck for x in r.case.loads)) or None)
+    tails: dict[Mode, Sequence[int]] = {"idle": (), "loaded": (99,)}
     for page in PAGES if details else [USUAL_PAGE_BYTES]:
-        yield column(
-            "nginx µs", page, "loaded", lambda x: _figure(interval_of(x.server_cpu_ns, 1e-3))
-        )
-        for mode in modes:
-            yield column(
-                f"{mode} p50 ms", page, mode, lambda x: _figure(interval_of(x.latency_ns, 1e-6))
-            )
-            for percent in (75, 90, 99) if details else (99,) * (mode == "loaded"):
+        yield column("nginx µs", page, "loaded", lambda x: interval_of(x.server_cpu_ns, 1e-3))
+        for mode, usual in tails.items():
+            yield column(f"{mode} p50 ms", page, mode, lambda x: interval_of(x.latency_ns, 1e-6))
+            for percent in (75, 90, 99) if details else usual:
                 yield column(f"{mode} p{percent} ms", page, mode, partial(_percentile, percent))
 
 
-def _percentile(percent: int, load: Load) -> Cell:
+def _percentile(percent: int, load: Load) -> Interval | None:
     time_ns = {75: load.p75_ns, 90: load.p90_ns, 99: load.p99_ns}[percent]
-    return _figure(Interval(time_ns / 1e6, None, None)) if time_ns else Cell()
+    return Interval(time_ns / 1e6, None, None) if time_ns else None
+
+
+def _figure(found: Interval | None) -> Cell:
+    if not found:
+        return Cell()
+    text, margin = rounded(found)
+    return Cell(text, found.centre, margin)
