@@ -46,8 +46,26 @@ class Group:
     """Whether undisturbed cycles rank it. Otherwise the plain figures do."""
     label: str = ""
     """The machine, and whatever tells this group from the machine's others."""
-    warnings: Sequence[str] = ()
-    """What every output must print with these times."""
+    fallback: str | None = None
+    """The warning that its runs have cycles, but too few to rank by."""
+    split: str | None = None
+    """The warning that some of the machine's results are ranked apart, for want of cycles."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """What every output must print with these times."""
+        return [text for text in (self.fallback, self.split) if text]
+
+    def for_rows(self, rows: Iterable[Iterable[Result]]) -> "Group":
+        """The group with the figure that can rank these rows, each a choice among builds."""
+        exchanges = ([r.exchange for r in row if r.exchange] for row in rows)
+        have_cycles = [any(series.cycles for series in row) for row in exchanges if row]
+        by_cycles = self.kind.has_cycles and enough_cycles(have_cycles)
+        group = replace(self, by_cycles=by_cycles, fallback=None)
+        if self.kind.has_cycles and not by_cycles:
+            warning = fallback_warning(sum(have_cycles), len(have_cycles), group.measure())
+            group = replace(group, fallback=warning)
+        return group
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -86,8 +104,8 @@ class Group:
         return 2 if result.series else 3 if result.entry.status != "skipped" else 4, 0
 
     def stand_in(self, results: Iterable[Result]) -> Result:
-        """The one that stands for a scheme: code that may leak only if no other was timed."""
-        return min(results, key=lambda r: (not r.exchange, r.may_leak, self.order(r)))
+        """Of one scheme's results, the one that stands for it."""
+        return min(may_stand_in(list(results)), key=self.order)
 
     @cached_property
     def ranked(self) -> list[Result]:
@@ -97,10 +115,20 @@ class Group:
     @cached_property
     def stand_ins(self) -> list[Result]:
         """One for each scheme. It need not have a time, nor be its implementation's best build."""
-        schemes: dict[str, list[Result]] = {}
-        for result in self.results:
-            schemes.setdefault(result.scheme.id, []).append(result)
-        return [self.stand_in(results) for results in schemes.values()]
+        return [self.stand_in(results) for results in by_scheme(self.results).values()]
+
+
+def by_scheme(results: Iterable[Result]) -> dict[str, list[Result]]:
+    schemes: dict[str, list[Result]] = {}
+    for result in results:
+        schemes.setdefault(result.scheme.id, []).append(result)
+    return schemes
+
+
+def may_stand_in(results: Sequence[Result]) -> list[Result]:
+    """Those of a scheme's results that may stand for it: code that may leak, only if no other
+    was timed."""
+    return [result for result in results if result.exchange and not result.may_leak] or [*results]
 
 
 def results_of(run: Run) -> list[Result]:
@@ -134,8 +162,7 @@ def groups_of(results: Iterable[Result], *, matrix: bool = False) -> list[Group]
     for kind in sorted(kinds):
         group = group_of(kinds[kind], matrix=matrix)
         siblings = {other: kinds[other] for other in kinds if other[:2] == kind[:2]}
-        warnings = [*group.warnings, *_split_warning(siblings)]
-        groups.append(replace(group, label=_label(kind, siblings), warnings=warnings))
+        groups.append(replace(group, label=_label(kind, siblings), split=_split_warning(siblings)))
     return groups
 
 
@@ -146,12 +173,7 @@ def group_of(results: Sequence[Result], *, matrix: bool = False) -> Group:
     for result in results:
         builds.setdefault((result.run.id, result.name), []).append(result)
     rows = [[result] for result in results] if matrix else builds.values()
-    exchanges = ([r.exchange for r in row if r.exchange] for row in rows)
-    have_cycles = [any(series.cycles for series in row) for row in exchanges if row]
-    group = Group(kind, results, kind.has_cycles and enough_cycles(have_cycles), kind.machine)
-    if kind.has_cycles and not group.by_cycles:
-        warning = fallback_warning(sum(have_cycles), len(have_cycles), group.measure())
-        group = replace(group, warnings=[warning])
+    group = Group(kind, results, by_cycles=False, label=kind.machine).for_rows(rows)
     best = {min(found, key=group.order) for found in builds.values()}
     marked = [r if r.best == (r in best) else replace(r, best=r in best) for r in results]
     return replace(group, results=marked)
@@ -174,16 +196,16 @@ def _label(kind: Kind, siblings: Collection[Kind]) -> str:
     return f"{kind.machine} ({', '.join(details)})" if details else kind.machine
 
 
-def _split_warning(siblings: dict[Kind, list[Result]]) -> list[str]:
+def _split_warning(siblings: dict[Kind, list[Result]]) -> str | None:
     """For a machine on which some implementations were timed only by runs without cycles."""
     timed = [(k.has_cycles, r) for k, results in siblings.items() for r in results if r.series]
     renewed = {result.name for has_cycles, result in timed if has_cycles}
     left = list(dict.fromkeys(result.name for _, result in timed if result.name not in renewed))
     if not (renewed and left):
-        return []
+        return None
     more = f" and {len(left) - _NAMED} more" if len(left) > _NAMED else ""
-    return [
+    return (
         f"WARNING: the results of {timed[0][1].run.machine} are ranked in two parts, since"
         f" {', '.join(left[:_NAMED])}{more} had only runs without undisturbed cycles."
         " Measure those again with `harness run` to rank them all together."
-    ]
+    )

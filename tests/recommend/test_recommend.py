@@ -2,16 +2,16 @@ from dataclasses import fields, replace
 
 import pytest
 
-from harness.analysis.recommend import Cost
 from harness.analysis.statistics import Interval
 from harness.model.estimate import Estimate
 from harness.model.policy import Policy
 from harness.model.run import Footprint
 from harness.model.scheme import Sizes, Standing
 from harness.reports import recommendation as report
-from harness.reports.records import results_of
+from harness.reports.tables.terminal import as_text
+from harness.results.groups import results_of
+from harness.results.recommend import Cost, advise
 from harness.store import files
-from harness.workflows.recommend import advise
 from tests.support.cli import harness
 from tests.support.runs import made_up_run
 
@@ -62,7 +62,7 @@ def advice(runs, **policy):
 
 
 def verdicts(runs, **policy):
-    return {record["scheme"]: record for record in report.records(advice(runs, **policy))}
+    return {record["scheme"]: record for record in report.records([advice(runs, **policy)])}
 
 
 def test_a_scheme_exactly_at_every_limit_passes():
@@ -130,7 +130,7 @@ def test_a_failure_rate_of_zero_meets_any_limit():
 def test_unsafe_schemes_are_recommended_only_if_allowed_by_name(kind, changes):
     runs = [run_of("a/ref", **changes)]
     assert verdicts(runs)["a"]["reasons"].startswith(kind)
-    assert not advice(runs).found.remedies
+    assert not advice(runs).remedies
     assert verdicts(runs, allow=[kind])["a"]["eligible"]
 
 
@@ -141,7 +141,9 @@ def test_a_scheme_is_its_fastest_back_end_that_passes():
         run_of("a/neon", "skipped"),
         run_of("b/ref", "failed"),
     ]
-    assert verdicts(runs)["a"]["backend"] == "avx2"
+    assert verdicts(runs)["a"]["backend"] == "ref", "variable-time code does not stand for it"
+    assert verdicts(runs[1:])["a"]["backend"] == "avx2", "unless no other was timed"
+    assert verdicts([*runs, run_of("a/avx512", 2)])["a"]["backend"] == "avx512"
     found = verdicts(runs, constant_time=True)
     assert found["a"]["backend"] == "ref"
     assert (found["b"]["eligible"], found["b"]["reasons"]) == (False, "ref failed: on purpose")
@@ -161,10 +163,10 @@ def test_overlapping_intervals_tie_and_the_front_keeps_the_trade_offs():
 def test_the_winner_changes_where_the_bytes_saved_pay_for_the_time():
     """1,000 bytes less, for 3 ms more: 8,000 bits in 3 ms is 2.67 Mbit/s."""
     runs = [run_of("fast/ref", 1, 1000), run_of("small/ref", 2, 500)]
-    small, fast = advice(runs).found.reigns
+    small, fast = advice(runs).reigns
     assert (small.scheme, fast.scheme) == ("small", "fast")
     assert small.to_mbps == fast.from_mbps == pytest.approx(8 / 3, rel=1e-4)
-    assert "then fast from 2.67 Mbit/s" in " ".join(report.lines(advice(runs), 200))
+    assert "then fast from 2.67 Mbit/s" in " ".join(as_text(report.document([advice(runs)]), 200))
     assert next(iter(verdicts(runs, bandwidth_mbps=1))) == "small"
     assert next(iter(verdicts(runs, bandwidth_mbps=1, rank_by="server"))) == "fast"
 
@@ -181,7 +183,7 @@ def test_each_advised_relaxation_is_least_and_works():
         run_of("frail/ref", estimate={"quantum_bits": 120.06}),
         run_of("both/ref", size=1500, estimate={"quantum_bits": 130.0}),
     ]
-    assert advice(runs, max_bytes=2000, min_quantum_bits=135).found.remedies == [
+    assert advice(runs, max_bytes=2000, min_quantum_bits=135).remedies == [
         "lower min_quantum_bits to 120, which admits frail",
         "raise max_bytes to 4000, which admits large",
     ]
@@ -190,12 +192,12 @@ def test_each_advised_relaxation_is_least_and_works():
 
 
 def test_the_ranking_takes_costs_from_elsewhere():
-    def measured(result, policy):
+    def measured(result, policy, group):
         time = Interval({"a": 9, "b": 1}[result.scheme.id], None, None)
         return Cost(time, time, 100, 100, "tls")
 
     results = [*results_of(run_of("a/ref", 1)), *results_of(run_of("b/ref", 9))]
-    first = next(report.records(*advise(results, Policy(), measured)))
+    first = report.records(advise(results, Policy(), measured))[0]
     assert (first["scheme"], first["cost_basis"]) == ("b", "tls")
 
 

@@ -19,6 +19,7 @@ from harness.papers.tables import select_tables
 from harness.papers.tls_ratios import tls_ratios
 from harness.reports.records import results_of
 from harness.reports.tls import tls_results, tls_warnings
+from harness.results.groups import group_of
 from harness.store.files import save
 from harness.store.tls import TLS_RUNS, read_tls_runs, save_tls_run
 from harness.workflows.report import Scope, write_page
@@ -160,8 +161,8 @@ def test_recommend_ranks_by_tls_costs_and_charges_the_overhead_to_the_rest(tmp_p
 
 def test_an_estimate_follows_the_nearest_handshake_and_is_no_more_certain():
     results = results_of(made_up_run({**KEMS, "unseen/ref": 202_000}))
-    model = tls_cost_model(results, tls_results(made_up_tls_run(HANDSHAKES)))
-    _, slow, unseen = (model(result, Policy()).server_ms for result in results)
+    model = tls_cost_model(tls_results(made_up_tls_run(HANDSHAKES)))
+    _, slow, unseen = (model(result, Policy(), group_of(results)).server_ms for result in results)
     assert unseen.centre == pytest.approx(slow.centre + 0.001)
     assert unseen.high - unseen.low >= slow.high - slow.low > 0
 
@@ -169,8 +170,8 @@ def test_an_estimate_follows_the_nearest_handshake_and_is_no_more_certain():
 def test_tls_costs_are_used_only_for_the_same_machine_build_and_set():
     def costs(run, policy=None):
         results = results_of(made_up_run(KEMS))
-        model = tls_cost_model(results, tls_results(run))
-        return [model(result, policy or Policy()) for result in results]
+        model = tls_cost_model(tls_results(run))
+        return [model(result, policy or Policy(), group_of(results)) for result in results]
 
     run = made_up_tls_run(HANDSHAKES)
     other_build = replace(run, cases=tuple(replace(case, cflags="-O0") for case in run.cases))

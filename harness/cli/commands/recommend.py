@@ -4,7 +4,7 @@ import typer
 
 from harness.cli import options
 from harness.cli.options import Format
-from harness.cli.output import emit, say, write
+from harness.cli.output import emit, warn, write
 from harness.model.errors import InputError
 
 PANEL = "Explore"
@@ -77,10 +77,7 @@ def command(
     from harness.catalog.policies import policy_text, read_policy
     from harness.model.policy import Policy
     from harness.reports import recommendation as report
-    from harness.workflows.recommend import advise
-    from harness.workflows.stored import stored_results
-    from harness.workflows.tls.costs import tls_cost_model
-    from harness.workflows.tls.stored import stored_tls_results
+    from harness.workflows.recommend import recommend
 
     wanted = read_policy(policy, {key: given[key] for key in Policy.model_fields})
     if show_policy:
@@ -89,27 +86,13 @@ def command(
         write(policy_text(policy))
         return
 
-    def warn(message: str) -> None:
-        say(f"warning: {message}")
-
-    found = stored_results(
+    advice = recommend(
         results,
+        wanted,
         warn,
         selectors=selectors or (),
         machines=machines or (),
         run_ids=run_ids or (),
-        latest=True,
+        tls=not no_tls,
     )
-    if not found:
-        raise InputError(f"{results} holds no readable run; `harness run --all` makes one")
-    handshakes = [] if no_tls else stored_tls_results(results, warn)
-    advice = advise(found, wanted, tls_cost_model(found, handshakes))
-    emit(
-        output_format,
-        [record for each in advice for record in report.records(each)],
-        lambda width: [line for each in advice for line in ["", *report.lines(each, width)]][1:],
-    )
-    if output_format is not Format.TABLE:
-        for each in advice:
-            for message in [*report.run_warnings(each), *report.shortage(each)]:
-                say(message)
+    emit(output_format, report.records(advice), report.document(advice), report.messages(advice))

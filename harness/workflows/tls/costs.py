@@ -2,44 +2,43 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from harness.analysis.load import interval_of
-from harness.analysis.recommend import Cost, total
 from harness.analysis.statistics import Interval
 from harness.model.policy import Policy
 from harness.model.run import Entry
 from harness.model.tls import Case
 from harness.reports.records import Result
 from harness.reports.tls import TlsResult
-from harness.workflows.recommend import CostModel, kem_cost
+from harness.results.groups import Group
+from harness.results.recommend import Cost, CostModel, kem_cost, total
 
 _Key = tuple[str | None, ...]
 
 
-def tls_cost_model(results: Sequence[Result], handshakes: Sequence[TlsResult]) -> CostModel:
+def tls_cost_model(handshakes: Sequence[TlsResult]) -> CostModel:
     """A bare KEM would always beat a whole handshake. So on a machine where some builds were
     measured in TLS, the others are charged what TLS added to the one nearest in time. Two close
     schemes then share the noise of one measurement, which cannot reverse their order."""
     by_build = _comparable(handshakes)
-    ours = [result for result in results if result.run.origin == "harness"]
-    measured = {
-        id(result): cost
-        for result in ours
-        if (cost := _measured(result, by_build.get(_build(result.run.machine, result.entry))))
-    }
-    references: dict[str, list[tuple[Cost, Cost]]] = {}
-    for result in ours:
-        if id(result) in measured and (bare := kem_cost(result, Policy())):
-            references.setdefault(result.run.machine, []).append((bare, measured[id(result)]))
 
-    def cost_of(result: Result, policy: Policy) -> Cost | None:
-        bare, padded = kem_cost(result, Policy()), kem_cost(result, policy)
-        known = references.get(result.run.machine) if result.run.origin == "harness" else None
+    def measured(result: Result) -> Cost | None:
+        return _measured(result, by_build.get(_build(result.run.machine, result.entry)))
+
+    @cache
+    def references(group: Group) -> list[tuple[Cost, Cost]]:
+        pairs = ((kem_cost(r, Policy(), group), measured(r)) for r in group.results)
+        return [(bare, whole) for bare, whole in pairs if bare and whole]
+
+    def cost_of(result: Result, policy: Policy, group: Group) -> Cost | None:
+        bare, padded = kem_cost(result, Policy(), group), kem_cost(result, policy, group)
+        known = references(group) if group.kind.origin == "harness" else None
         if not (bare and padded and known):
             return padded
         time = bare.compute_ms.centre
         nearest = min(known, key=lambda pair: abs(pair[0].compute_ms.centre - time))
-        cost = measured.get(id(result)) or _with_overhead(bare, *nearest)
+        cost = measured(result) or _with_overhead(bare, *nearest)
         # The policy's extra bytes are all that is not the KEM's, so TLS's own are among them.
         return replace(
             cost,

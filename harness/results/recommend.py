@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 
 from harness.analysis.link import Link
 from harness.analysis.ordering import pareto_front, ranks
-from harness.analysis.recommend_requirements import Facts, Unmet
 from harness.analysis.statistics import Interval
+from harness.model.policy import Policy
+from harness.model.run import OPERATIONS
+from harness.results.groups import NEVER_UNDISTURBED, Group, by_scheme, groups_of, may_stand_in
+from harness.results.requirements import Unmet, unmet
+from harness.results.result import Result
 
 SEARCHED_MBPS = (0.001, 100_000.0)
 _STEPS = 160
@@ -36,13 +40,17 @@ class Cost:
         return total(self.compute_ms, Interval(wire, wire, wire))
 
 
+CostModel = Callable[[Result, Policy, Group], Cost | None]
+"""A result's cost by its group's figure; None if it has no such cost."""
+
+
 @dataclass(frozen=True)
 class Option:
     """One build of a scheme. It has a cost unless something is unmet."""
 
-    facts: Facts
-    run: str
+    result: Result
     cost: Cost | None
+    packets: int | None
     unmet: Sequence[Unmet]
 
 
@@ -66,7 +74,12 @@ class Reign:
 
 
 @dataclass(frozen=True)
-class Recommendation:
+class Advice:
+    """The ranking of one group."""
+
+    group: Group
+    policy: Policy
+    link: Link
     placed: Sequence[Placed]
     excluded: Sequence[Option]
     reigns: Sequence[Reign]
@@ -84,17 +97,72 @@ def total(*parts: Interval) -> Interval:
     return Interval(centre, None, None)
 
 
-def recommend(options: Sequence[Option], link: Link, *, by_server: bool) -> Recommendation:
+def kem_cost(result: Result, policy: Policy, group: Group) -> Cost | None:
+    """As in TLS 1.3, the client makes a fresh key pair and the server encapsulates."""
+    keypair, encaps, decaps = (group.time(result, operation, 1e6) for operation in OPERATIONS)
+    if not (keypair and encaps and decaps and (sizes := result.scheme.sizes)):
+        return None
+    return Cost(
+        client_ms=total(keypair, decaps),
+        server_ms=encaps,
+        client_bytes=sizes.pk_bytes + policy.client_extra_bytes,
+        server_bytes=sizes.ct_bytes + policy.server_extra_bytes,
+    )
+
+
+def advise(
+    results: Sequence[Result], policy: Policy, cost_of: CostModel = kem_cost
+) -> list[Advice]:
+    """One ranking for each group of results whose times may be compared."""
+    given = {part.name: getattr(policy, part.name) for part in fields(Link)}
+    link = Link(**{name: value for name, value in given.items() if value is not None})
+
+    def options(group: Group) -> list[Option]:
+        return [
+            _option(result, group, policy, link, cost_of)
+            for of_scheme in by_scheme(group.results).values()
+            for result in may_stand_in(of_scheme)
+        ]
+
+    advice = []
+    for group in groups_of(results):
+        # Only the schemes that meet the policy are ranked, so they decide by which figure.
+        plain = options(replace(group, by_cycles=False))
+        eligible = by_scheme(option.result for option in plain if not option.unmet)
+        chosen = group.for_rows(eligible.values()) if eligible else group
+        advice.append(_ranked(options(chosen) if chosen.by_cycles else plain, chosen, policy, link))
+    return advice
+
+
+def _option(result: Result, group: Group, policy: Policy, link: Link, cost_of: CostModel) -> Option:
+    entry, cost = result.entry, cost_of(result, policy, group)
+    sized, untimed = cost, None
+    if entry.status != "ok":
+        untimed = f"{entry.backend} {entry.status}: {entry.reason}"
+    elif group.never_undisturbed(result):
+        untimed = f"{entry.backend} was {NEVER_UNDISTURBED}, so it has no cycles; measure it again"
+        sized = cost_of(result, policy, replace(group, by_cycles=False))
+    elif not cost:
+        untimed = "its sizes or times in seconds are unknown"
+    packets = link.packets(sized.client_bytes, sized.server_bytes) if sized else None
+    missed = unmet(result, packets, policy)
+    if untimed:
+        return Option(result, None, packets, [Unmet("measured", untimed), *missed])
+    return Option(result, cost, packets, missed)
+
+
+def _ranked(options: Sequence[Option], group: Group, policy: Policy, link: Link) -> Advice:
     """Each scheme is represented by its fastest build that passes, or else by its nearest miss."""
+    by_server = policy.rank_by == "server"
 
     def objective(cost: Cost) -> Interval:
         return cost.server_ms if by_server else cost.handshake_ms(link)
 
     passing = [(option, option.cost) for option in options if option.cost and not option.unmet]
-    passing.sort(key=lambda pair: (objective(pair[1]).centre, pair[0].facts.scheme.id))
+    passing.sort(key=lambda pair: (objective(pair[1]).centre, pair[0].result.scheme.id))
     best: dict[str, tuple[Option, Cost]] = {}
     for option, cost in passing:
-        best.setdefault(option.facts.scheme.id, (option, cost))
+        best.setdefault(option.result.scheme.id, (option, cost))
     costs = [cost for _, cost in best.values()]
     handshake = ranks([cost.handshake_ms(link) for cost in costs])
     server = ranks([cost.server_ms for cost in costs])
@@ -107,9 +175,12 @@ def recommend(options: Sequence[Option], link: Link, *, by_server: bool) -> Reco
     ]
     misses: dict[str, list[Option]] = {}
     for option in options:
-        if option.facts.scheme.id not in best:
-            misses.setdefault(option.facts.scheme.id, []).append(option)
-    return Recommendation(
+        if option.result.scheme.id not in best:
+            misses.setdefault(option.result.scheme.id, []).append(option)
+    return Advice(
+        group=group,
+        policy=policy,
+        link=link,
         placed=sorted(placed, key=lambda place: place.rank),
         excluded=[min(builds, key=_distance) for builds in misses.values()],
         reigns=_reigns({name: cost for name, (_, cost) in best.items()}, link),
@@ -154,20 +225,20 @@ def _between(
 
 def _distance(option: Option) -> tuple[bool, bool, int, list[float]]:
     """Of a scheme's builds, one that ran says more than one that failed, and that than a skip."""
-    shortfalls = [unmet.shortfall for unmet in option.unmet]
-    return not option.cost, option.facts.entry.status == "skipped", len(shortfalls), shortfalls
+    shortfalls = [missed.shortfall for missed in option.unmet]
+    return not option.cost, option.result.entry.status == "skipped", len(shortfalls), shortfalls
 
 
 def _remedies(options: Sequence[Option]) -> list[str]:
     """The smallest sets of requirements whose relaxing admits something, each by the least step."""
-    curable = [option for option in options if all(unmet.remedy for unmet in option.unmet)]
+    curable = [option for option in options if all(missed.remedy for missed in option.unmet)]
     nearest: dict[frozenset[str], Option] = {}
     for option in sorted(curable, key=_distance):
-        keys = frozenset(unmet.requirement for unmet in option.unmet)
+        keys = frozenset(missed.requirement for missed in option.unmet)
         if not any(known <= keys for known in nearest):
             nearest[keys] = option
     return [
-        f"{' and '.join(str(unmet.remedy) for unmet in option.unmet)},"
-        f" which admits {option.facts.scheme.id}"
+        f"{' and '.join(str(missed.remedy) for missed in option.unmet)},"
+        f" which admits {option.result.scheme.id}"
         for option in list(nearest.values())[:_MAX_REMEDIES]
     ]

@@ -6,32 +6,14 @@ from dataclasses import dataclass
 
 from harness.model.estimate import Estimate
 from harness.model.policy import Caution, Policy
-from harness.model.run import Entry
-from harness.model.scheme import Scheme
+from harness.results.quantities import quantity
+from harness.results.result import Result
 
 WEAK_BELOW_BITS = 100
 WEAK_ABOVE_LOG2_FAILURE = -20
 """Each holds only where the policy sets no such limit of its own."""
 _PLAIN_LATTICE_KINDS = ("frodo", "frodokem", "round5")
 _WINDOWED_METHOD = 2
-
-
-@dataclass(frozen=True)
-class Facts:
-    """All that a run says about one build, bar its times. None means unknown."""
-
-    scheme: Scheme
-    entry: Entry
-    estimate: Estimate | None = None
-    stack_bytes: int | None = None
-    heap_bytes: int | None = None
-    """Including what the one-time set-up keeps."""
-    packets: int | None = None
-
-    @property
-    def message_bytes(self) -> int | None:
-        sizes = self.scheme.sizes
-        return sizes.pk_bytes + sizes.ct_bytes if sizes else None
 
 
 @dataclass(frozen=True)
@@ -44,22 +26,23 @@ class Unmet:
     """How far a limit would have to move."""
 
 
-def unmet(facts: Facts, policy: Policy) -> list[Unmet]:
+def unmet(result: Result, packets: int | None, policy: Policy) -> list[Unmet]:
+    """`packets` are those of a handshake on the policy's link."""
     return [
         *(
             Unmet("allow", f"{kind}: {why}")
-            for kind, why in _cautions(facts, policy)
+            for kind, why in _cautions(result, policy)
             if kind not in policy.allow
         ),
-        *_security(facts.estimate, policy),
-        *_failure(facts, policy.max_log2_failure),
-        *_properties(facts, policy),
-        *_limits(facts, policy),
+        *_security(result.estimate, policy),
+        *_failure(result, policy.max_log2_failure),
+        *_properties(result, policy),
+        *_limits(result, packets, policy),
     ]
 
 
-def _cautions(facts: Facts, policy: Policy) -> Iterator[tuple[Caution, str]]:
-    scheme, estimate = facts.scheme, facts.estimate
+def _cautions(result: Result, policy: Policy) -> Iterator[tuple[Caution, str]]:
+    scheme, estimate = result.scheme, result.estimate
     status = scheme.standing.status
     if scheme.custom:
         yield "experimental", "a user's own parameter set"
@@ -94,8 +77,8 @@ def _security(estimate: Estimate | None, policy: Policy) -> Iterator[Unmet]:
             yield Unmet(key, reason, None if weak else f"lower {key} to {have:g}", least - bits)
 
 
-def _failure(facts: Facts, most: float | None) -> Iterator[Unmet]:
-    key, estimate, entry = "max_log2_failure", facts.estimate, facts.entry
+def _failure(result: Result, most: float | None) -> Iterator[Unmet]:
+    key, estimate, entry = "max_log2_failure", result.estimate, result.entry
     if most is None:
         return
     if not estimate:
@@ -110,8 +93,8 @@ def _failure(facts: Facts, most: float | None) -> Iterator[Unmet]:
         yield Unmet(key, f"{key}: {entry.failed_exchanges} of {entry.trials} exchanges failed")
 
 
-def _properties(facts: Facts, policy: Policy) -> Iterator[Unmet]:
-    scheme, entry = facts.scheme, facts.entry
+def _properties(result: Result, policy: Policy) -> Iterator[Unmet]:
+    scheme, entry = result.scheme, result.entry
     if policy.cca and scheme.notion != "cca":
         yield _dropped("cca", "only CPA-secure" if scheme.notion == "cpa" else "notion unknown")
     if policy.key_reuse and not entry.key_reuse:
@@ -130,12 +113,14 @@ def _properties(facts: Facts, policy: Policy) -> Iterator[Unmet]:
         yield _dropped("constant_time", f"{entry.backend} makes no claim of constant time")
 
 
-def _limits(facts: Facts, policy: Policy) -> Iterator[Unmet]:
+def _limits(result: Result, packets: int | None, policy: Policy) -> Iterator[Unmet]:
+    heap, resident = _count(result, "heap_bytes"), _count(result, "resident_bytes")
+    all_heap = None if heap is None or resident is None else heap + resident
     for key, have, what in (
-        ("max_bytes", facts.message_bytes, "bytes"),
-        ("max_packets", facts.packets, "packets"),
-        ("max_stack_bytes", facts.stack_bytes, "bytes of stack"),
-        ("max_heap_bytes", facts.heap_bytes, "bytes of heap"),
+        ("max_bytes", _count(result, "exchange_bytes"), "bytes"),
+        ("max_packets", packets, "packets"),
+        ("max_stack_bytes", _count(result, "stack_bytes"), "bytes of stack"),
+        ("max_heap_bytes", all_heap, "bytes of heap"),
     ):
         if (most := getattr(policy, key)) is None:
             continue
@@ -144,6 +129,11 @@ def _limits(facts: Facts, policy: Policy) -> Iterator[Unmet]:
         elif have > most:
             reason = f"{key}: {have} {what}, over {most}"
             yield Unmet(key, reason, f"raise {key} to {have}", have - most)
+
+
+def _count(result: Result, name: str) -> int | None:
+    value = quantity(name).value(result)
+    return value if isinstance(value, int) else None
 
 
 def _dropped(key: str, why: str) -> Unmet:
