@@ -1,7 +1,8 @@
 """Runs clang-format on all C, and clang-tidy on each distinct way in which it is compiled.
 
 Usage: lint_c.py [PREFIX…], where a prefix such as schemes/frodo limits both. The adapters are
-analysed where their libraries are present; in CI, a file that no analysis reaches is a failure.
+analysed where their libraries are present. With HARNESS_TEST_STRICT set, a file that no analysis
+reaches is a failure.
 """
 
 import os
@@ -80,6 +81,7 @@ def main(prefixes: tuple[str, ...]) -> int:
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.[ch]"]
     names = subprocess.check_output(listing, cwd=ROOT, text=True).splitlines()
     names = [name for name in names if name.startswith(prefixes) and (ROOT / name).exists()]
+    names = [name for name in names if not name.startswith("tests/released/")]  # never edited
     unformatted = subprocess.run(["clang-format", "--dry-run", "--Werror", *names], cwd=ROOT)
 
     texts = {(ROOT / name).read_bytes(): name for name in names}
@@ -93,7 +95,8 @@ def main(prefixes: tuple[str, ...]) -> int:
     reached = {text for unit, _ in jobs.values() for text in unit.files.values()}
     missed = [f"{name}: not analysed" for text, name in texts.items() if text not in reached]
     print(*findings, *missed, f"{len(names)} C files, {len(jobs)} analyses", sep="\n")
-    return 1 if findings or unformatted.returncode or (missed and os.environ.get("CI")) else 0
+    strict = os.environ.get("HARNESS_TEST_STRICT")
+    return 1 if findings or unformatted.returncode or (missed and strict) else 0
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""What tests need from the machine. In CI, whatever is missing is a failure."""
+"""What tests need from the machine. With HARNESS_TEST_STRICT set, to lack it is a failure.
+
+The variable is our own, since hosted runners set `CI` and have no ../shared.
+"""
 
 import os
 import shutil
@@ -13,8 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def lacking(reason):
-    if os.environ.get("CI"):
-        pytest.fail(f"CI must provide what this test needs: {reason}")
+    if os.environ.get("HARNESS_TEST_STRICT"):
+        pytest.fail(f"HARNESS_TEST_STRICT is set, and {reason}")
     pytest.skip(reason)
 
 
@@ -31,7 +34,7 @@ def program(name):
 
 
 def needs_isa(isa):
-    """CI can install a service but not a processor, so it too may go without AVX-512."""
+    """A processor cannot be installed, so even a strict run may go without AVX-512."""
     if missing := set(ISAS[isa].cpu_features) - cpu_features():
         stop = pytest.skip if isa == "avx512" else lacking
         stop(f"the processor lacks {', '.join(sorted(missing))}")
