@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.measure.kem import Flags, Kem
-from harness.model.campaign import Counts
+from harness.model.campaign import Counts, Replay
 
 
 @dataclass(frozen=True)
@@ -16,16 +16,6 @@ class Hook:
     noise_count: int
     symbol_count: int
     steerable: bool
-
-
-@dataclass(frozen=True)
-class Replay:
-    """One exchange. Alice has no secret if decaps returned an error."""
-
-    alice_secret: bytes | None
-    bob_secret: bytes
-    wrong_symbols: list[tuple[int, int, int]] | None
-    """Position, Alice's symbol and Bob's. None without a study hook."""
 
 
 def hook_of(kem: Kem) -> Hook | None:

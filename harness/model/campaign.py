@@ -120,3 +120,13 @@ class Checkpoint:
     counts: Counts = Counts()
     log_weights: tuple[float | None, ...] = (None,) * 4
     """If tilted: ln Σw and ln Σw² of exchanges, and then of symbols. None stands for ln 0."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    """One exchange. Alice has no secret if decaps returned an error."""
+
+    alice_secret: bytes | None
+    bob_secret: bytes
+    wrong_symbols: list[tuple[int, int, int]] | None
+    """Position, Alice's symbol and Bob's. None without a study hook."""

@@ -1,6 +1,6 @@
-"""Observed failure rates as records, and as text for people."""
+"""Observed failure rates as records, and as documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 
 from harness.model.campaign import (
@@ -9,9 +9,11 @@ from harness.model.campaign import (
     Findings,
     Observed,
     Prediction,
+    Replay,
     Unstudied,
 )
-from harness.reports.text import MISSING, Column, paragraph, split_to_fit, table_lines
+from harness.model.scheme import Implementation
+from harness.reports.tables.model import Block, Code, Columns, Paragraph, Table
 
 SEEDS_IN_RECORD = 100
 SEEDS_IN_TEXT = 2
@@ -59,11 +61,37 @@ def record_of(row: Campaign | Unstudied) -> dict[str, object]:
     }
 
 
-def summary(rows: Sequence[Campaign | Unstudied], width: int) -> list[str]:
-    campaigns = [row for row in rows if isinstance(row, Campaign)]
-    notes = [*(remark for campaign in campaigns if (remark := _remark(campaign))), *warnings(rows)]
-    lines = _tables(campaigns, width) if campaigns else []
-    return lines + [line for note in notes for line in paragraph(note, width, "    ")]
+def summary(rows: Sequence[Campaign | Unstudied]) -> Iterator[Block]:
+    if campaigns := [row for row in rows if isinstance(row, Campaign)]:
+        trials, method = campaigns[0].findings.trials, campaigns[0].method
+        yield _table(campaigns)
+        yield ""
+        yield f"Each row had {trials:,} trials. {_LEGEND[method]} {_PREDICTED}"
+    for note in (*filter(None, map(_remark, campaigns)), *warnings(rows)):
+        yield Paragraph(note, hang=4)
+
+
+def replay_record(of: Implementation, seed: int, exchange: Replay) -> dict[str, object]:
+    wrong = exchange.wrong_symbols
+    return {
+        "scheme": of.scheme.id,
+        "backend": of.backend,
+        "failure_seed": f"{seed:016x}",
+        "failed": exchange.alice_secret != exchange.bob_secret,
+        "wrong_symbols": None if wrong is None else len(wrong),
+        "wrong_positions": None if wrong is None else " ".join(str(at) for at, _, _ in wrong),
+        "alice_secret": exchange.alice_secret.hex() if exchange.alice_secret else None,
+        "bob_secret": exchange.bob_secret.hex(),
+    }
+
+
+def replay_document(of: Implementation, seed: int, exchange: Replay) -> Iterator[Block]:
+    alice, bob = exchange.alice_secret, exchange.bob_secret
+    yield f"{of.name}, seed {seed:016x}: the secrets {'agree' if alice == bob else 'differ'}."
+    yield Code(f"Alice  {alice.hex() if alice else 'none: decaps returned an error'}")
+    yield Code(f"Bob    {bob.hex()}")
+    for at, hers, his in exchange.wrong_symbols or ():
+        yield f"Symbol {at}: Alice has {hers}, Bob has {his}."
 
 
 def warnings(rows: Sequence[Campaign | Unstudied]) -> list[str]:
@@ -95,26 +123,21 @@ def _contrast(found: Findings, prediction: Prediction) -> str:
     return f"{seen} {what} per exchange, where the model gives {expected}"
 
 
-def _tables(campaigns: Sequence[Campaign], width: int) -> list[str]:
-    found, method = [campaign.findings for campaign in campaigns], campaigns[0].method
-    keys = [Column("implementation", [campaign.name for campaign in campaigns], left=True)]
+def _table(campaigns: Sequence[Campaign]) -> Table:
+    of = Columns(campaigns)
+    keys = [of.text("implementation", lambda c: c.name)]
     if len({(c.compiler, c.cflags) for c in campaigns if c.compiler}) > 1:
-        builds = [f"{c.compiler} {c.cflags}" if c.compiler else MISSING for c in campaigns]
-        keys.append(Column("build", builds, left=True))
+        keys.append(of.text("build", lambda c: f"{c.compiler} {c.cflags}" if c.compiler else None))
     columns = [
-        Column("failed", [_count(f.failed_exchanges) for f in found]),
-        Column("wrong", [_count(f.wrong_symbols) for f in found])
-        if method == "plain"
-        else Column("ESS", [_count(f.effective_samples) for f in found]),
-        Column("observed", [_rate(f.failure_rate) for f in found]),
-        Column("predicted", [_predicted(campaign.prediction) for campaign in campaigns]),
-        Column("verdict", [f.verdict or MISSING for f in found], left=True),
+        of.figure("failed", lambda c: _count(c.findings.failed_exchanges)),
+        of.figure("wrong", lambda c: _count(c.findings.wrong_symbols))
+        if campaigns[0].method == "plain"
+        else of.figure("ESS", lambda c: _count(c.findings.effective_samples)),
+        of.figure("observed", lambda c: _rate(c.findings.failure_rate)),
+        of.figure("predicted", lambda c: _predicted(c.prediction)),
+        of.text("verdict", lambda c: c.findings.verdict),
     ]
-    lines = [
-        line for table in split_to_fit(keys, columns, width) for line in [*table_lines(table), ""]
-    ]
-    legend = f"Each row had {found[0].trials:,} trials. {_LEGEND[method]} {_PREDICTED}"
-    return [*lines, *paragraph(legend, width)]
+    return Table(keys, columns)
 
 
 def _remark(campaign: Campaign) -> str | None:
@@ -126,21 +149,21 @@ def _remark(campaign: Campaign) -> str | None:
     return f"{name}: first seeds for --replay: {seeds}" if seeds else None
 
 
-def _count(value: float | None) -> str:
-    return MISSING if value is None else f"{int(value):,}"
+def _count(value: float | None) -> str | None:
+    return None if value is None else f"{int(value):,}"
 
 
-def _rate(rate: Observed | None) -> str:
+def _rate(rate: Observed | None) -> str | None:
     if not rate:
-        return MISSING
+        return None
     if rate.log2_estimate is None:
         return f"< {rate.log2_high:.2f}"
     return f"{rate.log2_estimate:.2f} [{rate.log2_low:.2f}, {rate.log2_high:.2f}]"
 
 
-def _predicted(prediction: Prediction | None) -> str:
+def _predicted(prediction: Prediction | None) -> str | None:
     if not prediction:
-        return MISSING
+        return None
     if prediction.log2_failure is None:
         return "never"
     return f"{'< ' if prediction.kind == 'upper_bound' else ''}{prediction.log2_failure:.2f}"

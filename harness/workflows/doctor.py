@@ -4,9 +4,7 @@ import importlib.util
 import shutil
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from harness.analysis.statistics import quiet_limit
 from harness.build.runner import build_runner
@@ -19,6 +17,7 @@ from harness.model.errors import HarnessError
 from harness.model.isa import ISAS
 from harness.model.progress import SILENT, Progress
 from harness.model.run import Environment
+from harness.reports.doctor import Finding
 from harness.reports.provenance import NOISY_BELOW, clock_note
 from harness.system.cpu import cpu_features
 from harness.system.files import cache_directory
@@ -26,16 +25,6 @@ from harness.system.machine import default_label, describe_environment
 from harness.workflows.job import chosen_core
 
 _NOISE_PROCESSES = 100
-
-
-@dataclass(frozen=True)
-class Finding:
-    """`failed` stops every run; `missing` costs a feature; `warning` costs precision."""
-
-    item: str
-    status: Literal["ok", "warning", "missing", "failed"]
-    detail: str
-    advice: str | None = None
 
 
 def diagnose(results: Path, compiler: str | None, progress: Progress = SILENT) -> list[Finding]:

@@ -1,7 +1,6 @@
 """`harness export`: our implementations, checked and then written for other people's builds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from harness.build.builder import Built
@@ -14,20 +13,11 @@ from harness.measure.supercop import LOOPS, kem_checksum
 from harness.model.errors import HarnessError, InputError
 from harness.model.progress import Progress
 from harness.model.scheme import FamilySource, Implementation, Problem
+from harness.reports.transfers import Exported
 from harness.system.files import write_atomically
 from harness.system.processes import in_parallel
 from harness.workflows.check import Checked, check
 from harness.workflows.preparation import BuildOptions, Candidate
-
-
-@dataclass(frozen=True)
-class Exported:
-    implementation: Implementation
-    problem: Problem | None
-    directory: Path | None = None
-    """Its own, in the SUPERCOP tree."""
-    symbol: str | None = None
-    """Its descriptor in the library."""
 
 
 def export(

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC
 from pathlib import Path
 
@@ -15,22 +15,13 @@ from harness.model.errors import InputError
 from harness.model.progress import SILENT, Progress
 from harness.model.run import FORMAT, Entry, Run, Series
 from harness.model.scheme import Scheme
+from harness.reports.transfers import Imported
 from harness.store import files as store
 from harness.store.format import RUNS
 from harness.store.importers import read_benchmarks
 from harness.store.importers.benchmark import Benchmark, Measurement
 from harness.system.machine import argument_without_paths, without_paths
 from harness.workflows.analyze import estimates
-
-
-@dataclass(frozen=True)
-class Imported:
-    source: Path
-    host: str
-    run: Run
-    path: Path
-    added: bool
-    """False if the store had it already, at `path`."""
 
 
 def import_files(

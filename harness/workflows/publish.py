@@ -1,23 +1,12 @@
 """`harness publish`: copies into PostgreSQL whatever it lacks of the store."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from harness.model.errors import MachineError
+from harness.reports.transfers import Published
 from harness.store.files import run_files
 from harness.workflows.history import find_steps
-
-
-@dataclass(frozen=True)
-class Published:
-    topic: str
-    machine: str | None
-    id: str | None
-    """Both are None for a file that could not be read."""
-    status: Literal["added", "present", "failed"]
-    reason: str | None = None
 
 
 def publish(results: Path, connection_string: str | None) -> list[Published]:

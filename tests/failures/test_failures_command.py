@@ -16,6 +16,7 @@ from harness.cli.commands.failures import parse_trials
 from harness.model.errors import InputError
 from harness.model.scheme import Problem
 from harness.reports.failures import summary
+from harness.reports.formats import render
 from harness.store.campaigns import read_campaigns, read_checkpoint
 from harness.store.files import read_runs
 from harness.workflows.failures.campaign import fastest
@@ -147,7 +148,9 @@ def test_a_crash_costs_only_its_own_row(tmp_path):
 
 def test_no_failures_are_worded_as_a_bound(tmp_path):
     row = studied(external(toy(tmp_path, "sound")), "plain", 10**4, tmp_path)
-    assert "0 failures in 10,000 trials (95% upper bound 3.0e-04)" in "".join(summary([row], 100))
+    assert "0 failures in 10,000 trials (95% upper bound 3.0e-04)" in render(
+        "table", [], summary([row]), 100
+    )
 
 
 def test_code_that_fails_more_than_its_model_is_called_out(tmp_path):

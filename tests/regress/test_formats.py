@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from harness.model.run import Clock
 from harness.model.verdict import Finding, Judgement
-from harness.reports.verdict.judgement import verdict_lines, verdict_markdown
+from harness.reports.verdict.judgement import render_verdict
 from harness.reports.verdict.junit import verdict_junit
 from tests.support.environment import ROOT, program
 
@@ -26,19 +26,23 @@ def test_the_worst_gated_finding_sets_the_status_and_nothing_is_no_pass():
 
 
 def test_the_table_has_the_worst_first_and_names_the_component():
-    text = "\n".join(verdict_lines(judged(SAME, OPEN, SLOWER), 100, details=False))
+    text = render_verdict("table", judged(SAME, OPEN, SLOWER), 100, details=False)
     assert text.index("most in ntt") < text.index("open after 400 processes")
-    assert text.endswith("1 regressed, 1 inconclusive, 1 unchanged.")
+    assert text.endswith("1 regressed, 1 inconclusive, 1 unchanged.\n")
 
 
 def test_names_stay_text_in_markdown():
-    html = MarkdownIt().enable("table").render(verdict_markdown(judged(SLOWER), details=False))
+    html = (
+        MarkdownIt()
+        .enable("table")
+        .render(render_verdict("markdown", judged(SLOWER), 100, details=False))
+    )
     assert ">&lt;b&gt;|*x*?&amp;/ref</td>" in html
     assert "+8.0% to +12.0%" in html
 
 
 def test_markdown_fits_in_a_comment():
-    assert len(verdict_markdown(judged(*[SLOWER] * 5000), details=False)) < 65536
+    assert len(render_verdict("markdown", judged(*[SLOWER] * 5000), 100, details=False)) < 65536
 
 
 def test_junit_counts_failures_errors_and_skips():

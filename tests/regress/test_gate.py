@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from harness.model.errors import ExitStatus
-from harness.reports.verdict.calibration import calibration_lines, calibration_records
+from harness.reports.verdict.calibration import calibration_document, calibration_records
 from harness.workflows.regress.calibrate import calibrate
 from harness.workflows.regress.gate import regress
 from harness.workflows.selection import Selection
@@ -122,4 +122,4 @@ def test_calibration_counts_alarms_with_and_without_a_planted_slowdown(project):
     assert found.smallest_seen == 20.0
     assert 5 < found.tallies[-1].measured_slowdown < 80
     assert calibration_records(found)[0]["false_alarm_rate"] == 0
-    assert "Smallest slowdown seen: 2000%" in calibration_lines(found, 100)[-1]
+    assert "Smallest slowdown seen: 2000%" in list(calibration_document(found))[-1]

@@ -22,6 +22,7 @@ from harness.reports.tls import tls_results, tls_warnings
 from harness.results.groups import group_of
 from harness.store.files import save
 from harness.store.tls import TLS_RUNS, read_tls_runs, save_tls_run
+from harness.workflows.job import TimingOptions
 from harness.workflows.report import Scope, write_page
 from harness.workflows.table import Request, make_table
 from harness.workflows.tls.costs import tls_cost_model
@@ -207,7 +208,7 @@ def test_table_5_is_measured_and_says_how_the_paper_differs(nginx, monkeypatch, 
     needs_isa("avx2")
     one_round = replace(EFFORTS["quick"][0], processes=1)
     monkeypatch.setitem(EFFORTS, "quick", (one_round, 1))
-    reproduce.command("frodo-2016", "table-5", quick=True)
+    reproduce.command(TimingOptions("quick"), "frodo-2016", "table-5")
     text = " ".join(capsys.readouterr().out.split())
     assert "TLS 1.2 in Apache" in text
     assert "measured 112" in text

@@ -1,21 +1,15 @@
 import re
 from decimal import Decimal
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from harness.cli import lab, options
-from harness.cli.options import Format
-from harness.cli.output import emit, say
+from harness.cli.output import Format, OutputFormat, emit, say
 from harness.cli.progress import progress_display
 from harness.model.campaign import MAX_TRIALS, Campaign, Unstudied
 from harness.model.errors import ExitStatus, InputError
-from harness.model.limits import DEFAULT_TIMEOUT_SECONDS
-
-if TYPE_CHECKING:
-    from harness.measure.study import Replay
-    from harness.model.scheme import Implementation
 
 PANEL = "Analyse"
 _GROUPED = re.compile(r"[0-9]{1,3}(,[0-9]{3})+")
@@ -28,8 +22,10 @@ class Method(StrEnum):
 
 
 def command(
-    selectors: options.Selectors = None,
-    everything: options.All = False,
+    selection: options.Selected,
+    build: options.Build,
+    effort: options.Effort,
+    spec: lab.Cluster,
     method: Annotated[
         Method,
         typer.Option(
@@ -53,18 +49,9 @@ def command(
             show_default=False,
         ),
     ] = None,
-    params: options.Params = None,
-    externals: options.Externals = None,
-    liboqs: options.Liboqs = None,
-    openssl: options.Openssl = None,
-    no_libraries: options.NoLibraries = False,
     machine: options.MachineLabel = None,
     results: options.Results = options.DEFAULT_RESULTS,
-    output_format: options.OutputFormat = Format.TABLE,
-    compilers: options.Compilers = None,
-    cflags: options.Cflags = None,
-    quick: options.Quick = False,
-    thorough: options.Thorough = False,
+    output_format: OutputFormat = Format.TABLE,
     seed: options.Seed = None,
     workers: Annotated[
         int | None,
@@ -76,10 +63,6 @@ def command(
             show_default=False,
         ),
     ] = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
-    lab_file: lab.LabFile = None,
-    scheduler: lab.Scheduler = None,
-    lab_timeout: lab.Timeout = lab.DEFAULT_TIMEOUT_SECONDS,
     resume: lab.AlwaysResumed = False,
 ) -> None:
     """Observe failure rates in the compiled code, beside the computed ones.
@@ -88,29 +71,24 @@ def command(
 
     Example: harness failures frodo-recommended --method tilted
     """
-    from harness.reports.failures import record_of, summary, warnings
+    from harness.reports.failures import (
+        record_of,
+        replay_document,
+        replay_record,
+        summary,
+        warnings,
+    )
     from harness.workflows.failures import campaign as workflow
     from harness.workflows.lab.failures import failures_on_all
-    from harness.workflows.lab.reach import ClusterSpec
-    from harness.workflows.libraries import LibraryChoice
-    from harness.workflows.preparation import BuildOptions
-    from harness.workflows.selection import Selection, select
+    from harness.workflows.selection import select
 
-    usual = workflow.TRIALS[method.value][options.effort_name(quick, thorough)]
+    usual = workflow.TRIALS[method.value][effort]
     count = usual if trials is None else parse_trials(trials)
     if replay is not None and (trials is not None or method is Method.TILTED):
         raise InputError("--replay reruns one plain exchange; drop --trials and --method")
     replayed = None if replay is None else parse_failure_seed(replay)
-    spec = None
-    if lab_file is not None or scheduler is not None:
-        if replay is not None:
-            raise InputError("--replay reruns one exchange here; drop --lab and --scheduler")
-        spec = ClusterSpec.of(lab_file, scheduler, lab_timeout)
-    build = BuildOptions(compilers or (), cflags or (), timeout_seconds=timeout)
-    libraries = LibraryChoice(liboqs or (), openssl or (), wanted=not no_libraries)
-    selection = Selection(
-        selectors or (), everything, params or (), externals or (), build.first_compiler, libraries
-    )
+    if replay is not None and spec:
+        raise InputError("--replay reruns one exchange here; drop --lab and --scheduler")
     with progress_display() as progress:
         chosen = workflow.fastest(select(selection, progress), selection.selectors)
         if replayed is not None:
@@ -118,7 +96,8 @@ def command(
                 raise InputError(f"--replay takes one implementation, and {len(chosen)} match")
             exchange = workflow.replay(chosen[0], replayed, build, progress)
     if replayed is not None:
-        _show_replay(chosen[0], replayed, exchange, output_format)
+        record = replay_record(chosen[0], replayed, exchange)
+        emit(output_format, [record], replay_document(chosen[0], replayed, exchange))
         return
 
     plan = workflow.Plan(method.value, count, results, seed, workers, machine, build)
@@ -134,10 +113,7 @@ def command(
         raise
     finally:
         if rows:
-            emit(output_format, list(map(record_of, rows)), lambda width: summary(rows, width))
-    if output_format is not Format.TABLE:
-        for warning in warnings(rows):
-            say(warning)
+            emit(output_format, list(map(record_of, rows)), summary(rows), warnings(rows))
     raise typer.Exit(_status(rows))
 
 
@@ -173,27 +149,3 @@ def _status(rows: list[Campaign | Unstudied]) -> ExitStatus:
     if ends & {"disagrees", "failed"}:
         return ExitStatus.FAILED
     return ExitStatus.INCONCLUSIVE if "inconclusive" in ends else ExitStatus.DONE
-
-
-def _show_replay(
-    implementation: "Implementation", seed: int, exchange: "Replay", output_format: Format
-) -> None:
-    wrong, failed = exchange.wrong_symbols, exchange.alice_secret != exchange.bob_secret
-    alice = exchange.alice_secret.hex() if exchange.alice_secret else None
-    record = {
-        "scheme": implementation.scheme.id,
-        "backend": implementation.backend,
-        "failure_seed": f"{seed:016x}",
-        "failed": failed,
-        "wrong_symbols": None if wrong is None else len(wrong),
-        "wrong_positions": None if wrong is None else " ".join(str(at) for at, _, _ in wrong),
-        "alice_secret": alice,
-        "bob_secret": exchange.bob_secret.hex(),
-    }
-    lines = [
-        f"{implementation.name}, seed {seed:016x}: the secrets {'differ' if failed else 'agree'}.",
-        f"Alice  {alice or 'none: decaps returned an error'}",
-        f"Bob    {exchange.bob_secret.hex()}",
-        *(f"Symbol {at}: Alice has {hers}, Bob has {his}." for at, hers, his in wrong or ()),
-    ]
-    emit(output_format, [record], lambda _: lines)

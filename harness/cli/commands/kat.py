@@ -1,12 +1,16 @@
-from typing import Annotated
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli import options
+from harness.cli.groups import Group
 from harness.cli.output import write
 from harness.cli.progress import progress_display
 from harness.model.errors import InputError
-from harness.model.limits import DEFAULT_TIMEOUT_SECONDS
+
+if TYPE_CHECKING:
+    from harness.workflows.selection import Selection
 
 PANEL = "Verify"
 
@@ -20,36 +24,27 @@ def command(
             show_default=False,
         ),
     ],
+    selection: Annotated[
+        "Selection", Group(options.selection, without=["selectors", "everything", "no_libraries"])
+    ],
+    build: options.Build,
     count: Annotated[
         int, typer.Option(min=1, max=100_000, metavar="N", help="How many vectors.")
     ] = 100,
     digest: Annotated[
         bool, typer.Option("--digest", help="Print only the SHA-256 of the first vector.")
     ] = False,
-    params: options.Params = None,
-    externals: options.Externals = None,
-    liboqs: options.Liboqs = None,
-    openssl: options.Openssl = None,
-    compilers: options.Compilers = None,
-    cflags: options.Cflags = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
     results: options.UnusedResults = None,
 ) -> None:
     """Print known-answer vectors in NIST's .rsp format, from NIST's standard seeds."""
     from harness.measure.kem import Flags
     from harness.measure.known_answers import nist_digest, nist_vectors
     from harness.workflows.check import opened
-    from harness.workflows.libraries import LibraryChoice
-    from harness.workflows.preparation import BuildOptions
-    from harness.workflows.selection import Selection, select
+    from harness.workflows.selection import select
 
-    build = BuildOptions((compilers or ())[:1], (cflags or ())[:1], timeout_seconds=timeout)
-    libraries = LibraryChoice(liboqs or (), openssl or ())
-    selection = Selection(
-        [implementation], False, params or (), externals or (), build.first_compiler, libraries
-    )
+    build = replace(build, compilers=build.compilers[:1], cflags=build.cflags[:1])
     with progress_display() as progress:
-        found = select(selection, progress)
+        found = select(replace(selection, selectors=[implementation]), progress)
         if len(schemes := list(dict.fromkeys(match.scheme.id for match in found))) > 1:
             raise InputError(
                 f"{implementation!r} matches {len(schemes)} schemes; name one, such as {schemes[0]}"

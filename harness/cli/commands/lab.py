@@ -1,13 +1,10 @@
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli import lab, options
-from harness.cli.commands.doctor import finding_lines
-from harness.cli.options import Format
-from harness.cli.output import emit
+from harness.cli.output import Format, OutputFormat, emit
 from harness.cli.progress import progress_display
 from harness.model.errors import ExitStatus, InputError
 
@@ -50,7 +47,7 @@ def setup(
             show_default=False,
         ),
     ] = None,
-    output_format: options.OutputFormat = Format.TABLE,
+    output_format: OutputFormat = Format.TABLE,
     timeout: lab.Timeout = lab.DEFAULT_TIMEOUT_SECONDS,
     results: options.UnusedResults = None,
 ) -> None:
@@ -69,7 +66,7 @@ def check(
     file: File = None,
     lab_file: FileAsOption = None,
     scheduler: lab.Scheduler = None,
-    output_format: options.OutputFormat = Format.TABLE,
+    output_format: OutputFormat = Format.TABLE,
     timeout: lab.Timeout = lab.DEFAULT_TIMEOUT_SECONDS,
     results: options.UnusedResults = None,
 ) -> None:
@@ -95,13 +92,9 @@ def _cluster_spec(
 
 
 def _report(findings: "Findings", output_format: Format) -> None:
-    def table(width: int) -> list[str]:
-        lines = []
-        for label, found in findings.items():
-            lines += ["", f"{label}:", *finding_lines(found, width)]
-        return lines[1:]
+    from harness.reports.doctor import lab_document, lab_records
 
-    records = [{"machine": label, **asdict(f)} for label, found in findings.items() for f in found]
-    emit(output_format, records, table)
+    records = lab_records(findings)
+    emit(output_format, records, lab_document(findings))
     if any(record["status"] == "failed" for record in records):
         raise typer.Exit(ExitStatus.ENVIRONMENT)

@@ -5,12 +5,10 @@ from typing import Annotated
 import typer
 
 from harness.cli import gate_options, options
-from harness.cli.options import Format
-from harness.cli.output import emit, write
+from harness.cli.output import emit, terminal_width, write
 from harness.cli.percent import share_of
 from harness.cli.progress import progress_display
 from harness.model.errors import InputError
-from harness.model.limits import DEFAULT_TIMEOUT_SECONDS
 from harness.model.verdict import Judgement
 
 PANEL = "Guard"
@@ -24,6 +22,7 @@ class VerdictFormat(StrEnum):
     JSON = "json"
     CSV = "csv"
     MARKDOWN = "markdown"
+    LATEX = "latex"
     JUNIT = "junit"
 
 
@@ -31,12 +30,14 @@ _SUFFIXES = {
     ".json": VerdictFormat.JSON,
     ".csv": VerdictFormat.CSV,
     ".md": VerdictFormat.MARKDOWN,
+    ".tex": VerdictFormat.LATEX,
     ".xml": VerdictFormat.JUNIT,
 }
 
 
 def command(
-    selectors: options.Selectors = None,
+    selection: gate_options.Selected,
+    how: gate_options.Gate,
     baseline: Annotated[
         str | None,
         typer.Option(metavar="A", help="A git revision, or an external path.", show_default=False),
@@ -45,22 +46,24 @@ def command(
         str | None,
         typer.Option(metavar="B", help="The same. Default: the working tree.", show_default=False),
     ] = None,
-    threshold: gate_options.Threshold = gate_options.THRESHOLD,
-    size_threshold: gate_options.SizeThreshold = gate_options.SIZE_THRESHOLD,
     force: Annotated[
         bool, typer.Option("--force", help="Time byte-identical plug-ins too.")
     ] = False,
-    params: options.Params = None,
-    externals: gate_options.Externals = None,
     output_format: Annotated[
-        VerdictFormat, typer.Option("--format", case_sensitive=False, help="Of standard output.")
+        VerdictFormat,
+        typer.Option(
+            "--format",
+            case_sensitive=False,
+            metavar="FORMAT",
+            help=f"Of standard output: {', '.join(VerdictFormat)}.",
+        ),
     ] = VerdictFormat.TABLE,
     outputs: Annotated[
         list[Path] | None,
         typer.Option(
             "--output",
             metavar="FILE",
-            help="Also write the verdict as .md, .xml (JUnit), .json or .csv. Repeatable.",
+            help="Also write the verdict as .md, .tex, .xml (JUnit), .json or .csv. Repeatable.",
             show_default=False,
         ),
     ] = None,
@@ -94,14 +97,6 @@ def command(
             show_default=False,
         ),
     ] = None,
-    compilers: options.Compilers = None,
-    cflags: options.Cflags = None,
-    quick: options.Quick = False,
-    thorough: options.Thorough = False,
-    seed: options.Seed = None,
-    core: options.Core = None,
-    clock: options.ClockName = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT_SECONDS,
     results: options.UnusedResults = None,
 ) -> None:
     """Fail if the candidate is slower, larger, different or broken; exit 3 if noise hides it.
@@ -110,30 +105,20 @@ def command(
 
     Example: harness regress --baseline main newhope
     """
-    from harness.reports.verdict.calibration import calibration_lines, calibration_records
-    from harness.workflows.job import TimingOptions
-    from harness.workflows.preparation import BuildOptions
+    from harness.reports.verdict.calibration import calibration_document, calibration_records
     from harness.workflows.regress.calibrate import calibrate
     from harness.workflows.regress.gate import regress
-    from harness.workflows.selection import Selection
 
-    build = BuildOptions(compilers or (), cflags or (), timeout_seconds=timeout)
-    timing = TimingOptions(options.effort_name(quick, thorough), seed, core, clock, build)
-    how = gate_options.gate_options(timing, threshold, size_threshold, force=force)
-    selection = Selection(
-        selectors or (), False, params or (), externals or (), build.first_compiler
-    )
     if calibrating:
-        if outputs or output_format.value not in list(Format):
-            raise InputError("--calibrate prints a table, json or csv, and takes no --output")
+        if outputs or output_format is VerdictFormat.JUNIT:
+            raise InputError("--calibrate has no junit format, and takes no --output")
         if baseline and candidate:
             raise InputError("--calibrate has one source on both sides; drop --candidate")
         sizes = [share_of(text, "--slowdown") for text in slowdowns or _SLOWDOWNS]
-        count = gates or _GATES[timing.effort]
+        count = gates or _GATES[how.timing.effort]
         with progress_display() as progress:
             found = calibrate(baseline or candidate, selection, how, sizes, count, progress)
-        records = calibration_records(found)
-        emit(Format(output_format), records, lambda width: calibration_lines(found, width))
+        emit(output_format, calibration_records(found), calibration_document(found))
         return
     if gates or slowdowns:
         raise InputError("--gates and --slowdown belong to --calibrate")
@@ -155,22 +140,17 @@ def _format_of(path: Path) -> VerdictFormat:
 def _publish(
     judgement: Judgement, shown: VerdictFormat, files: dict[Path, VerdictFormat], details: bool
 ) -> None:
-    from harness.reports.formats import as_csv, as_json
-    from harness.reports.verdict.judgement import verdict_lines, verdict_markdown, verdict_records
+    from harness.reports.verdict.judgement import render_verdict
     from harness.reports.verdict.junit import verdict_junit
     from harness.system.files import write_atomically
 
-    texts = {
-        VerdictFormat.JSON: as_json(verdict_records(judgement)),
-        VerdictFormat.CSV: as_csv(verdict_records(judgement)),
-        VerdictFormat.MARKDOWN: verdict_markdown(judgement, details=details),
-        VerdictFormat.JUNIT: verdict_junit(judgement),
-    }
+    def text(form: VerdictFormat) -> str:
+        if form is VerdictFormat.JUNIT:
+            return verdict_junit(judgement)
+        return render_verdict(form, judgement, terminal_width(), details=details)
+
     try:  # first, in case the reader of standard output has gone
         for path, form in files.items():
-            write_atomically(path, texts[form].encode(errors="replace"))
+            write_atomically(path, text(form).encode(errors="replace"))
     finally:
-        if shown in texts:
-            write(texts[shown])
-        else:
-            emit(Format.TABLE, [], lambda width: verdict_lines(judgement, width, details=details))
+        write(text(shown))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from harness.cli import options
-from harness.cli.output import say
+from harness.cli.output import say, warn
 from harness.model.errors import InputError
 
 PANEL = "Explore"
@@ -60,9 +60,6 @@ def command(
     from harness.reports.charts.levels import parse_level
     from harness.workflows.report import Scope, write_chart, write_page
 
-    def warn(message: str) -> None:
-        say(f"warning: {message}")
-
     chosen = None if level is None else parse_level(level)
     scope = Scope(results, selectors or (), machines or (), run_ids or (), chosen)
     if chart is not None:
@@ -80,7 +77,7 @@ def announce(results: Path, run_ids: Sequence[str]) -> None:
 
         path, whole = write_page_after_runs(results, run_ids)
     except Exception as error:
-        say(f"warning: no report: {error}; `harness report --output FILE` tries again")
+        warn(f"no report: {error}; `harness report --output FILE` tries again")
     else:
         rest = "" if whole else " (of what is new; `harness report` covers the whole store)"
         say(f"Report in {path}{rest}")

@@ -1,10 +1,11 @@
-"""A calibration as records and as a terminal table."""
+"""A calibration as records and as a document."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 
 from harness.analysis.statistics import failure_upper_bound
 from harness.model.verdict import Calibration
-from harness.reports.text import Column, paragraph, table_lines
+from harness.reports.tables.model import Block, Columns, Table
 
 
 def calibration_records(calibration: Calibration) -> list[dict[str, object]]:
@@ -21,30 +22,28 @@ def calibration_records(calibration: Calibration) -> list[dict[str, object]]:
     return [{**asdict(tally), **shared} for tally in calibration.tallies]
 
 
-def calibration_lines(calibration: Calibration, width: int) -> list[str]:
-    tallies = calibration.tallies
+def calibration_document(calibration: Calibration) -> Iterator[Block]:
+    of = Columns(calibration.tallies)
     columns = [
-        Column("planted", [f"{100 * t.slowdown:g}%" if t.slowdown else "none" for t in tallies]),
-        Column("other core", ["busy" if t.busy else "left alone" for t in tallies], left=True),
-        Column("gates", [str(t.gates) for t in tallies]),
-        Column("regressed", [str(t.alarms) for t in tallies]),
-        Column("inconclusive", [str(t.inconclusive) for t in tallies]),
-        Column("measured", [f"{t.measured_slowdown:+.2%}" for t in tallies]),
-        Column("processes", [f"{t.processes:.0f}" for t in tallies]),
-        Column("seconds", [f"{t.seconds:.1f}" for t in tallies]),
+        of.figure("planted", lambda t: f"{100 * t.slowdown:g}%" if t.slowdown else "none"),
+        of.text("other core", lambda t: "busy" if t.busy else "left alone"),
+        of.figure("gates", lambda t: t.gates),
+        of.figure("regressed", lambda t: t.alarms),
+        of.figure("inconclusive", lambda t: t.inconclusive),
+        of.figure("measured", lambda t: f"{t.measured_slowdown:+.2%}"),
+        of.figure("processes", lambda t: f"{t.processes:.0f}"),
+        of.figure("seconds", lambda t: f"{t.seconds:.1f}"),
     ]
-    alarms, gates = calibration.count(0)
-    notes = [
+    yield from (Table([], columns), "")
+    yield (
         f"Gates on {', '.join(calibration.implementations)} in turn, with a threshold of"
-        f" {100 * calibration.threshold:g}%. Seed {calibration.seed}.",
-        f"False alarms: {alarms} in {gates} gates"
-        f" (95% upper bound {failure_upper_bound(alarms, gates):.1%}).",
-    ]
+        f" {100 * calibration.threshold:g}%. Seed {calibration.seed}."
+    )
+    alarms, gates = calibration.count(0)
+    bound = failure_upper_bound(alarms, gates)
+    yield f"False alarms: {alarms} in {gates} gates (95% upper bound {bound:.1%})."
     if (seen := calibration.smallest_seen) is None:
-        notes.append("No slowdown was caught in 95% of its gates; try --thorough or --slowdown.")
+        yield "No slowdown was caught in 95% of its gates; try --thorough or --slowdown."
     else:
         caught, gates = calibration.count(seen)
-        notes.append(
-            f"Smallest slowdown seen: {100 * seen:g}%, caught in {caught} of {gates} gates."
-        )
-    return [*table_lines(columns), "", *(line for n in notes for line in paragraph(n, width))]
+        yield f"Smallest slowdown seen: {100 * seen:g}%, caught in {caught} of {gates} gates."

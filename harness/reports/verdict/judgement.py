@@ -1,13 +1,15 @@
-"""The gate's findings as records, as a terminal table and as Markdown."""
+"""The gate's findings as records, and as documents for a terminal and for a page."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from harness.model.verdict import Finding, Judgement
+from harness.reports.formats import render
 from harness.reports.provenance import clock_note
-from harness.reports.tables.markup import markdown_text
-from harness.reports.text import MISSING, Column, paragraph, table_lines
+from harness.reports.tables.markdown import as_markdown
+from harness.reports.tables.model import Block, Columns, Heading, Paragraph, Table
+from harness.reports.text import MISSING
 
 MARKDOWN_ROWS = 200
 """GitHub refuses a comment of more than 65,536 characters."""
@@ -66,32 +68,42 @@ def sentence(finding: Finding) -> str:
     return f"{finding.name} {subject(finding)}: {finding.verdict}" + (f" ({said})" if said else "")
 
 
-def verdict_lines(judgement: Judgement, width: int, *, details: bool) -> list[str]:
+def render_verdict(output_format: str, judgement: Judgement, width: int, *, details: bool) -> str:
+    """As `render`. Markdown is kept short enough for a comment on a pull request."""
     shown = _shown(judgement, details)
-    lines = paragraph(f"Baseline: {judgement.baseline}. Candidate: {judgement.candidate}.", width)
+    if output_format == "markdown":
+        return as_markdown(_page(judgement, shown, MARKDOWN_ROWS), aligned=False)
+    document = _page(judgement, shown) if output_format == "latex" else _log(judgement, shown)
+    return render(output_format, verdict_records(judgement), document, width)
+
+
+def _log(judgement: Judgement, shown: Sequence[Finding]) -> Iterator[Block]:
+    """The verdict comes last, where a terminal leaves it in sight."""
+    yield _sides(judgement)
     if figures := [finding for finding in shown if finding.ratio is not None]:
-        lines += ["", *table_lines(_columns(figures))]
+        yield ""
+        yield _table(figures)
     if others := [finding for finding in shown if finding.ratio is None]:
-        lines += ["", *(line for f in others for line in paragraph(sentence(f), width, "    "))]
+        yield ""
+        yield from (Paragraph(sentence(finding), hang=4) for finding in others)
     for text in (*_notes(judgement), _headline(judgement)):
-        lines += ["", *paragraph(text, width)]
-    return lines
+        yield from ("", text)
 
 
-def verdict_markdown(judgement: Judgement, *, details: bool) -> str:
-    shown = _shown(judgement, details)
-    sides = f"Baseline: {judgement.baseline}. Candidate: {judgement.candidate}."
-    blocks = [f"### {_headline(judgement)}", markdown_text(sides)]
+def _page(
+    judgement: Judgement, shown: Sequence[Finding], rows: int | None = None
+) -> Iterator[Block]:
+    yield Heading(_headline(judgement))
+    yield _sides(judgement)
     if shown:
-        columns = _columns(shown[:MARKDOWN_ROWS])
-        rows = [[c.title for c in columns], [":--" if c.left else "--:" for c in columns]]
-        rows += [
-            list(map(markdown_text, row)) for row in zip(*(c.cells for c in columns), strict=True)
-        ]
-        blocks.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
-    if len(shown) > MARKDOWN_ROWS:
-        blocks.append(f"{len(shown) - MARKDOWN_ROWS} more rows are in the JSON and JUnit forms.")
-    return "\n\n".join([*blocks, *_notes(judgement)]) + "\n"
+        yield _table(shown[:rows])
+    if rows and len(shown) > rows:
+        yield f"{len(shown) - rows} more rows are in the JSON and JUnit forms."
+    yield from _notes(judgement)
+
+
+def _sides(judgement: Judgement) -> str:
+    return f"Baseline: {judgement.baseline}. Candidate: {judgement.candidate}."
 
 
 def _shown(judgement: Judgement, details: bool) -> list[Finding]:
@@ -114,15 +126,17 @@ def _worst(judgement: Judgement) -> dict[str, str]:
     return {finding.name: finding.verdict for finding in ranked if finding.gated}
 
 
-def _columns(findings: Sequence[Finding]) -> list[Column]:
-    return [
-        Column("implementation", [finding.name for finding in findings], left=True),
-        Column("what", list(map(subject, findings)), left=True),
-        Column("change", list(map(change, findings))),
-        Column("interval", list(map(interval, findings))),
-        Column("verdict", [finding.verdict for finding in findings], left=True),
-        Column("note", list(map(remark, findings)), left=True),
+def _table(findings: Sequence[Finding]) -> Table:
+    of = Columns(findings)
+    columns = [
+        of.text("implementation", lambda finding: finding.name),
+        of.text("what", subject),
+        of.figure("change", change),
+        of.figure("interval", interval),
+        of.text("verdict", lambda finding: finding.verdict),
+        of.text("note", remark),
     ]
+    return Table([], columns)
 
 
 def _headline(judgement: Judgement) -> str:

@@ -20,6 +20,7 @@ from harness.model.campaign import (
     Findings,
     Method,
     Prediction,
+    Replay,
     Subject,
     Unstudied,
 )
@@ -89,7 +90,7 @@ def failures(
 
 def replay(
     implementation: Implementation, seed: int, build: BuildOptions, progress: Progress = SILENT
-) -> study.Replay:
+) -> Replay:
     with opened(implementation, build, progress) as kem:
         if not study.takes_our_randomness(kem):
             raise InputError(

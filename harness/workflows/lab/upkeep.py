@@ -10,9 +10,10 @@ from harness.lab.machines import Lab, Machine
 from harness.lab.ssh import Ssh
 from harness.model.errors import HarnessError, InputError, MachineError
 from harness.model.progress import Progress
+from harness.reports.doctor import Finding
 from harness.system.locks import timing_lock
 from harness.system.processes import in_parallel
-from harness.workflows.doctor import Finding, diagnose
+from harness.workflows.doctor import diagnose
 from harness.workflows.lab.reach import ClusterSpec
 
 Findings = dict[str, list[Finding]]

@@ -2,12 +2,13 @@
 
 import glob
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 
 from harness.model.errors import ExitStatus, HarnessError, InputError
 from harness.model.progress import SILENT, Progress
 from harness.model.verdict import Finding, Judgement, Verdict
+from harness.reports.verdict.bisection import Bisection
 from harness.system.git import Commit, Repository
 from harness.workflows.regress.gate import BrokenCandidateError, GateOptions, judge
 from harness.workflows.regress.sides import at_commit, current_repository, open_side
@@ -16,22 +17,6 @@ from harness.workflows.selection import Selection
 
 class NothingToBisectError(HarnessError):
     status = ExitStatus.INCONCLUSIVE
-
-
-@dataclass(frozen=True)
-class Bisection:
-    regression: Finding
-    """What was followed, as it stands between the two ends."""
-    culprits: Sequence[Commit]
-    """Several if some could not be judged."""
-    confirmation: Finding | None
-    """A sole culprit against its first parent."""
-    others: Sequence[str]
-    """Implementations that regressed too, perhaps in other commits."""
-
-    @property
-    def confirmed(self) -> bool:
-        return bool(self.confirmation and self.confirmation.verdict == "regressed")
 
 
 def bisect(
