@@ -17,6 +17,8 @@ class Point(NamedTuple):
     median: float
     ci_low: float | None
     ci_high: float | None
+    ns: float | None = None
+    """The real time that matches undisturbed cycles; None with a plain figure."""
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,7 @@ def _shortage(advice: Advice) -> list[str]:
 
 def _messages(advice: Advice) -> list[str]:
     of_runs = distinct(text for run in reversed(advice.group.runs) for text in warnings(run))
+    of_runs += distinct(place.cost.caveat for place in advice.placed)
     return [*advice.group.warnings, *of_runs, *_constant_time_warnings(advice), *_shortage(advice)]
 
 

@@ -82,8 +82,11 @@ class Group:
 
     def measure(self, operation: str = "exchange") -> str:
         """Such as `undisturbed cycles` or `median ticks`."""
-        how = "undisturbed" if self.in_cycles(operation) else self.kind.statistic
-        return f"{how} {self.unit(operation)}"
+        return f"{self.statistic(operation)} {self.unit(operation)}"
+
+    def statistic(self, operation: str = "exchange") -> str:
+        """Real times of different machines may be compared only if they agree in this."""
+        return "undisturbed" if self.in_cycles(operation) else self.kind.statistic
 
     def time(
         self, result: Result, operation: str = "exchange", unit_ns: float | None = None

@@ -30,6 +30,8 @@ class Cost:
     basis: str = "kem"
     """What was timed."""
     tls_run: str | None = None
+    caveat: str | None = None
+    """A warning that must go with a ranking by this cost."""
 
     @property
     def compute_ms(self) -> Interval:

@@ -18,6 +18,7 @@ class CyclesReading(msgspec.Struct, gc=False):
     median: float
     low: float
     high: float
+    ns: float
 
 
 class Reading(msgspec.Struct, gc=False):
@@ -66,5 +67,5 @@ def with_points(
         if not in_cycles or s.operation == "setup":
             points.append(Point(*build, s.operation, s.median, s.ci_low, s.ci_high))
         elif found := s.cycles:
-            points.append(Point(*build, s.operation, found.median, found.low, found.high))
+            points.append(Point(*build, s.operation, found.median, found.low, found.high, found.ns))
     return replace(snapshot, points=points, in_cycles=in_cycles, summed=bool(sums))

@@ -42,7 +42,7 @@ class History:
         self._runs.append(replace(snapshot, points=[]))
         comparable = snapshot.machine, snapshot.origin, snapshot.unit, snapshot.statistic
         tracks = self._tracks.setdefault(comparable, {})
-        for scheme, backend, compiler, cflags, operation, time, _, _ in snapshot.points:
+        for scheme, backend, compiler, cflags, operation, time, _, _, _ in snapshot.points:
             if time <= 0:
                 continue
             name = scheme, backend, operation

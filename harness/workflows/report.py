@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.model.errors import InputError, nearest
-from harness.model.selectors import matches, names_of
+from harness.model.selectors import names_of
 from harness.model.step import Step
 from harness.model.timeline import Snapshot
 from harness.reports.charts import export
@@ -14,7 +14,8 @@ from harness.reports.charts.figure import Figure, View
 from harness.reports.charts.levels import Level
 from harness.reports.charts.topics import TOPICS
 from harness.reports.html.page import page
-from harness.reports.records import Result
+from harness.results.filter import Filter
+from harness.results.latest import latest_results
 from harness.store.campaigns import read_campaigns
 from harness.store.files import REPORT_NAME, ignore_derived_files, run_files
 from harness.store.tls import holds_only_tls
@@ -64,15 +65,11 @@ def write_chart(
     if (suffix := output.suffix.lower()) not in export.SUFFIXES:
         raise InputError(f"--output {output}: a chart goes to an .svg or a .pdf file")
     evidence = gather(scope, warn, with_history=name == "history")
-    if topic.of_store:
-        figures = [topic.of_store(evidence)]
-    else:
-        assert topic.of_bench
-        figures = [topic.of_bench(evidence, bench) for bench in evidence.benches]
-    if not (figure := next(filter(None, figures), None)):
+    if not (drawn := [(index, figure) for index, figure in topic.figures(evidence) if figure]):
         raise InputError(f"--chart {name}: nothing to draw; it needs {topic.needs}")
-    if sum(map(bool, figures)) > 1:
-        label = evidence.benches[figures.index(figure)].label
+    index, figure = drawn[0]
+    if index is not None and len(drawn) > 1:
+        label = evidence.groups[index].label
         warn(f"this chart is of {label} alone; --machine or --run chooses another")
     chosen = _view(figure, view)
     if not chosen.marks:
@@ -99,12 +96,10 @@ def gather(scope: Scope, warn: Callable[[str], None], *, with_history: bool = Tr
     if not results:
         raise InputError(f"{store} holds no readable run; `harness run --all` makes one")
     named = {(result.run.machine, result.run.id) for result in results}
-    campaigns = [
-        campaign
-        for campaign in read_campaigns(store, once)
-        if (not machines or campaign.machine.lower() in map(str.lower, machines))
-        and any(matches(s, names_of(campaign.scheme, campaign.backend)) for s in selectors or ["*"])
-    ]
+    beside = Filter(selectors, machines, strict=False)
+    campaigns = beside.select(
+        beside.files(read_campaigns(store, once)), lambda c: names_of(c.scheme, c.backend)
+    )
     snapshots: list[Snapshot] = []
     # Naming one run for each machine leaves no history, and so no need to read the other files.
     if with_history and (not scope.run_ids or len(named) > len(dict(named))):
@@ -112,14 +107,8 @@ def gather(scope: Scope, warn: Callable[[str], None], *, with_history: bool = Tr
             store, once, selectors=selectors, machines=machines, operations=("exchange",)
         )
         snapshots = [s for s in stream if not scope.run_ids or (s.machine, s.run) in named]
-    return Evidence(_latest(results), campaigns, snapshots, _steps(snapshots), scope.level, tls)
-
-
-def _latest(results: Sequence[Result]) -> list[Result]:
-    """Of several named runs, the last stands for an implementation, as it does in a whole store."""
-    keys = [(r.run.machine, r.run.origin, r.scheme.id, r.entry.backend) for r in results]
-    last = dict(zip(keys, (result.run.id for result in results), strict=True))
-    return [r for r, key in zip(results, keys, strict=True) if r.run.id == last[key]]
+    results = latest_results(results)
+    return Evidence(results, campaigns, snapshots, _steps(snapshots), scope.level, tls)
 
 
 def _steps(snapshots: Sequence[Snapshot]) -> list[Step]:
@@ -150,7 +139,7 @@ def _write_page(scope: Scope, output: Path | None, note: str, warn: Callable[[st
 def _view(figure: Figure, key: str | None) -> View:
     if key is None:
         return figure.views[figure.first_view]
-    views = {view.key.lower(): view for view in figure.views}
+    views = {view.key.lower(): view for view in reversed(figure.views)}
     if found := views.get(key.strip().lower()):
         return found
     raise InputError(f"--view {key!r}: this chart has no such view{nearest(key.lower(), views)}")

@@ -7,7 +7,7 @@ import pytest
 from harness.model.estimate import Estimate
 from harness.model.run import Check, Environment, Revision
 from harness.model.scheme import Claims, Sizes, Standing
-from harness.reports.charts.flags import result_label
+from harness.reports.charts.names import name_of
 from harness.reports.records import results_of
 from harness.store.files import save
 from harness.workflows.history import find_steps
@@ -137,7 +137,7 @@ def test_names_carry_the_same_warnings_as_in_the_report(show):
     run = with_entry(run, "a/ref", constant_time=False)
     run = with_entry(run, "d/ref", constant_time_checks=(Check("timing", "failed"),))
     labels = column(show(run)("overview").panel("The 30 fastest"), "Implementation")
-    assert labels == [result_label(result) for result in results_of(run)]
+    assert labels == [name_of(result).label for result in results_of(run)]
     assert labels[0] == "a/ref [broken, custom, variable time]"
     assert labels[3] == "d/ref [may leak]"
 

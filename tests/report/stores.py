@@ -7,7 +7,7 @@ from harness.model.estimate import Estimate
 from harness.model.run import Clock, Footprint, Revision, Series
 from harness.model.scheme import Claims, Scheme, Sizes, Standing
 from harness.reports.charts.evidence import Evidence
-from harness.reports.records import results_of
+from harness.results.groups import results_of
 from tests.support.runs import made_up_run
 
 HOSTILE = "<script>alert(1)<!--\"'=1+1 & a_b 5% {{7*7}} <img src=x onerror=alert(2)>"

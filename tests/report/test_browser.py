@@ -127,7 +127,7 @@ def test_hostile_names_stay_text_and_machines_switch(page):
     assert page.shown("#vg-tooltip-element")[0].startswith(HOSTILE)
     assert page.driver.find_elements(By.CSS_SELECTOR, "img") == []
 
-    Select(page.find("#bench")).select_by_index(1)
+    Select(page.find("#group")).select_by_index(1)
     assert page.shown("#top .tiles dd", "e.firstChild.textContent.trim()")[0] == HOSTILE_MACHINE
     assert page.rows() == ["small/ref", "quick/ref"]
     assert "Exchange, median ns (log scale)" in page.shown("#tradeoff text")

@@ -30,7 +30,7 @@ def figure(name, evidence):
     topic = TOPICS[name]
     if topic.of_store:
         return topic.of_store(evidence)
-    return topic.of_bench(evidence, evidence.benches[0])
+    return topic.of_group(evidence, evidence.groups[0])
 
 
 def marks(found, key=None):
@@ -39,8 +39,8 @@ def marks(found, key=None):
 
 
 def cells(found, name):
-    [row] = [row for row in found.table.rows if row.name == name]
-    return dict(zip((h.title for h in found.table.headings), row.cells, strict=True))
+    [row] = [index for index, key in enumerate(found.table.keys[0].cells) if key.text == name]
+    return {column.title: column.cells[row] for column in found.table.columns}
 
 
 def axis_titles(found):
@@ -111,10 +111,10 @@ def test_levels_are_read_as_they_are_written_or_refused():
 def test_unlike_clocks_and_tools_on_one_machine_never_share_an_axis():
     runs = run_of({"a/ref": 1}), run_of({"b/ref": 1}, unit="ns", day=2), imported({"c/ref": 1})
     evidence = evidence_of(*runs)
-    assert len({bench.label for bench in evidence.benches}) == 3
+    assert len({group.label for group in evidence.groups}) == 3
     drawn = {}
-    for bench in evidence.benches:
-        found = TOPICS["tradeoff"].of_bench(evidence, bench)
+    for group in evidence.groups:
+        found = TOPICS["tradeoff"].of_group(evidence, group)
         [point] = marks(found)
         drawn[point["scheme"]] = axis_titles(found).split("Exchange, ")[1]
     units = {"a": "ticks", "b": "ns", "c": "cycles"}
@@ -235,7 +235,7 @@ def test_machines_meet_in_real_time_and_those_without_it_stay_in_the_table():
     found = figure("machines", evidence_of(*runs))
     assert {m["series"]: m["x"] for m in marks(found)} == {"lab": 3, "arm": 6}
     assert "means, titan" in found.views[0].note
-    units = [heading.unit for heading in found.table.headings]
+    units = [column.unit for column in found.table.columns]
     assert units == ["median ns", "median ticks", "mean ticks", "median cycles"]
 
 

@@ -3,24 +3,19 @@
 Components overlap and are called different numbers of times, so they are never stacked.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from harness.model.run import OPERATIONS
 from harness.reports.charts import vega
-from harness.reports.charts.benches import (
-    Bench,
-    exchange_of,
-    fastest_of_each_scheme,
-    name_of,
-    time_cell,
-    time_text,
-)
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Figure, Heading, Mark, Row, Spec, Table, View
-from harness.reports.charts.flags import result_flags, result_label
-from harness.reports.charts.rows import MIDDLE, row_chart
+from harness.reports.charts.figure import Figure, Mark, Spec, View
+from harness.reports.charts.names import name_cell, name_of
+from harness.reports.charts.rows import MIDDLE, row_chart, row_mark
+from harness.reports.charts.times import exchange_times, source_of, time_column, time_text
 from harness.reports.charts.vega import at, mark, scaled
-from harness.reports.records import Result
+from harness.reports.tables.model import Columns, Table
+from harness.results.groups import Group
+from harness.results.result import Result
 
 _USUAL_ORDER = (
     *OPERATIONS,
@@ -34,26 +29,22 @@ _CAPTION = (
 )
 
 
-def figure(_: Evidence, bench: Bench) -> Figure | None:
-    results = [result for result in bench.timed if _parts([result])]
-    if not results:
+def figure(_: Evidence, group: Group) -> Figure | None:
+    if not (results := [r for r in exchange_times(group, group.ranked) if _parts([r])]):
         return None
     by_backend: dict[str, list[Result]] = {}
     for result in results:
         by_backend.setdefault(result.entry.backend, []).append(result)
-    groups = {"fastest": fastest_of_each_scheme(results)}
-    groups |= by_backend if len(by_backend) > 1 else {}
+    choices = {"fastest": list(exchange_times(group, group.stand_ins))}
+    choices |= by_backend if len(by_backend) > 1 else {}
     views = [
-        View(key, key, [m for r in group for m in _marks(r)], {"parts": _parts(group)})
-        for key, group in groups.items()
+        View(key, key, [m for r in chosen for m in _marks(group, r)], {"parts": _parts(chosen)})
+        for key, chosen in choices.items()
     ]
-    columns = ["exchange", *_parts(results)]
-    rows = [
-        Row(r.scheme, name_of(r), [time_cell(r.series.get(c)) for c in columns], result_flags(r))
-        for r in results
-    ]
-    table = Table("Implementation", [Heading(name, bench.unit) for name in columns], rows)
-    return Figure(_spec(), views, _CAPTION, bench.source, table, "Back end")
+    of = Columns(results)
+    columns = [time_column(group, of, name) for name in ("exchange", *_parts(results))]
+    table = Table([of.text("Implementation", name_cell)], columns)
+    return Figure(_spec(), views, _CAPTION, source_of(group), table, "Back end")
 
 
 def _parts(results: Sequence[Result]) -> list[str]:
@@ -61,25 +52,19 @@ def _parts(results: Sequence[Result]) -> list[str]:
     return [name for name in _USUAL_ORDER if name in names] + sorted(names - set(_USUAL_ORDER))
 
 
-def _marks(result: Result) -> list[Mark]:
-    whole, label, marks = exchange_of(result).median, result_label(result), []
+def _marks(group: Group, result: Result) -> Iterator[Mark]:
+    """A component that never had an undisturbed core has no share, and so no mark."""
     for part in _parts([result]):
-        series = result.series[part]
-        share = 100 * series.median / whole
-        marks.append(
-            {
-                "scheme": result.scheme.id,
-                "name": name_of(result),
-                "row": label,
-                "flagged": bool(result_flags(result)),
-                "part": part,
-                "operation": part in OPERATIONS,
-                "x": round(share, 2),
-                "text": "<1" if share < 1 else f"{share:.0f}",
-                "tip": f"{label}\n{part}: {time_text(series, result.run.clock.unit)}",
-            }
-        )
-    return marks
+        if (time := group.time(result, part)) and (whole := group.time(result)):
+            share = 100 * time.centre / whole.centre
+            yield row_mark(
+                name_of(result),
+                f"{part}: {time_text(group, result, part)}",
+                part=part,
+                operation=part in OPERATIONS,
+                x=round(share, 2),
+                text="<1" if share < 1 else f"{share:.0f}",
+            )
 
 
 def _spec() -> Spec:

@@ -9,11 +9,11 @@ from harness.model.estimate import Estimate
 from harness.model.scheme import Scheme
 from harness.model.step import Step
 from harness.model.timeline import Snapshot
-from harness.reports.charts.benches import Bench, benches_of
 from harness.reports.charts.levels import Level
 from harness.reports.charts.vega import colours_for
-from harness.reports.records import Result
-from harness.reports.tls import TlsResult
+from harness.results.groups import Group, groups_of
+from harness.results.result import Result
+from harness.results.tls import TlsResult
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,14 @@ class Evidence:
     tls: Sequence[TlsResult] = ()
 
     @cached_property
-    def benches(self) -> list[Bench]:
-        return benches_of(self.results)
+    def groups(self) -> list[Group]:
+        """Our own measurements first, and the fullest first among them."""
+
+        def place(group: Group) -> tuple[bool, int, bool]:
+            timed = sum(bool(result.series) for result in group.results)
+            return group.kind.origin != "harness", -timed, not group.by_cycles
+
+        return sorted(groups_of(self.results), key=place)
 
     @cached_property
     def schemes(self) -> dict[str, Scheme]:
@@ -47,8 +53,7 @@ class Evidence:
         return {
             result.scheme.id: estimate
             for result in self.results
-            if (estimate := result.run.estimates.get(result.scheme.id))
-            and self.is_current(result.scheme)
+            if (estimate := result.estimate) and self.is_current(result.scheme)
         }
 
     @cached_property
@@ -61,7 +66,5 @@ class Evidence:
 
     def estimate_for(self, result: Result) -> Estimate | None:
         """An imported run has none of its own, but ours of the same scheme holds for it."""
-        own = result.run.estimates.get(result.scheme.id)
-        return own or (
-            self.estimates.get(result.scheme.id) if self.is_current(result.scheme) else None
-        )
+        ours = self.estimates.get(result.scheme.id) if self.is_current(result.scheme) else None
+        return result.estimate or ours

@@ -4,19 +4,20 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from harness.analysis.statistics import failure_upper_bound
+from harness.analysis.statistics import Interval, failure_upper_bound
 from harness.model.campaign import Campaign, Observed
 from harness.model.estimate import Estimate
 from harness.model.run import Entry
 from harness.model.scheme import Scheme
 from harness.reports.charts import vega
-from harness.reports.charts.benches import runs_text, some
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Cell, Figure, Heading, Mark, Row, Table, View
-from harness.reports.charts.flags import scheme_flags, scheme_label
+from harness.reports.charts.figure import Figure, Mark, View
+from harness.reports.charts.names import name_cell, name_of
 from harness.reports.charts.rows import dot, dot_chart, in_use
 from harness.reports.charts.security import CLAIMED, COMPUTED, COMPUTED_BOUND
+from harness.reports.charts.times import runs_text, some
 from harness.reports.charts.vega import Style
+from harness.reports.tables.model import Cell, Column, Table
 
 OBSERVED = Style("observed", vega.GREEN, "square")
 TILTED = Style("observed, tilted trials", vega.PALETTE[3], "cross")
@@ -34,7 +35,9 @@ _CAPTION = (
 @dataclass(frozen=True)
 class _Rate:
     style: Style
-    cell: Cell
+    log2: float
+    text: str
+    detail: str = ""
     low: float | None = None
     high: float | None = None
 
@@ -49,7 +52,7 @@ def figure(evidence: Evidence) -> Figure | None:
         if result.entry.trials and evidence.is_current(result.scheme):
             checks[result.scheme.id] = result.entry
 
-    rows, groups = [], []
+    rows = []
     for scheme in evidence.schemes.values():
         plain, tilted = (campaigns.get((scheme.id, method)) for method in ("plain", "tilted"))
         rates = [
@@ -59,12 +62,14 @@ def figure(evidence: Evidence) -> Figure | None:
             _studied(tilted) if tilted else None,
         ]
         if any(rates):
-            cells = [rate.cell if rate else Cell() for rate in rates]
-            rows.append(Row(scheme, scheme.id, cells, scheme_flags(scheme)))
-            groups.append((_rank(rates), list(_marks(scheme, rates))))
+            rows.append((scheme, rates))
     if not rows:
         return None
-    marks = [mark for _, group in sorted(groups, key=lambda pair: pair[0]) for mark in group]
+    marks = [mark for row in sorted(rows, key=lambda row: _rank(row[1])) for mark in _marks(*row)]
+    columns = [
+        Column(name, [_cell(rates[index]) for _, rates in rows], unit="log2 per exchange")
+        for index, name in enumerate(_COLUMNS)
+    ]
     least = 1.06 * min(-16, *(mark.get("low") or mark["x"] or 0 for mark in marks))
     ticks = list(range(0, int(least), -32 if least < -96 else -8))
     styles = [CLAIMED, COMPUTED, COMPUTED_BOUND, OBSERVED, TILTED, OBSERVED_BOUND]
@@ -80,31 +85,32 @@ def figure(evidence: Evidence) -> Figure | None:
         _CAPTION,
         runs_text(result.run for result in reversed(evidence.results))
         + (f" Failure studies {', '.join(studies)}." if studies else ""),
-        Table("Scheme", [Heading(name, "log2 per exchange") for name in _COLUMNS], rows),
+        Table([Column("Scheme", [name_cell(scheme) for scheme, _ in rows], left=True)], columns),
     )
 
 
 def computed_cell(estimate: Estimate | None) -> Cell:
-    rate = _computed(estimate, None)
-    return rate.cell if rate else Cell()
+    return _cell(_computed(estimate, None))
+
+
+def _cell(rate: _Rate | None) -> Cell:
+    return Cell(rate.text, rate.log2, detail=rate.detail) if rate else Cell()
 
 
 def _rank(rates: list[_Rate | None]) -> tuple[bool, float]:
     """The likeliest to fail first, by the computed rate or else the claim."""
     known = rates[1] or rates[0]
-    return not known, -known.cell.value if known and known.cell.value else 0
+    return not known, -known.log2 if known else 0
 
 
-def _at_most(log2: float, detail: str) -> Cell:
-    """Rounded up, so that it is still a bound."""
-    return Cell(f"≤ {math.ceil(round(10 * log2, 6)) / 10:.1f}", log2, detail)
+def _at_most(style: Style, log2: float, detail: str) -> _Rate:
+    """Its text is rounded up, so that it is still a bound."""
+    return _Rate(style, log2, f"≤ {math.ceil(round(10 * log2, 6)) / 10:.1f}", detail)
 
 
 def _claimed(scheme: Scheme) -> _Rate | None:
     log2 = scheme.claims.log2_failure
-    if log2 is None:
-        return None
-    return _Rate(CLAIMED, Cell(f"{round(log2, 1):g}", log2))
+    return None if log2 is None else _Rate(CLAIMED, log2, f"{round(log2, 1):g}")
 
 
 def _computed(estimate: Estimate | None, campaign: Campaign | None) -> _Rate | None:
@@ -115,10 +121,10 @@ def _computed(estimate: Estimate | None, campaign: Campaign | None) -> _Rate | N
     else:
         return None
     if log2 is None:
-        return _Rate(COMPUTED, Cell("cannot fail", -math.inf))
+        return _Rate(COMPUTED, -math.inf, "cannot fail")
     if kind == "upper_bound":
-        return _Rate(COMPUTED_BOUND, _at_most(log2, "upper bound"))
-    return _Rate(COMPUTED, Cell(f"{log2:.1f}", log2))
+        return _at_most(COMPUTED_BOUND, log2, "upper bound")
+    return _Rate(COMPUTED, log2, f"{log2:.1f}")
 
 
 def _checked(entry: Entry | None) -> _Rate | None:
@@ -147,35 +153,21 @@ def _studied(campaign: Campaign) -> _Rate:
 
 
 def _observed(rate: Observed, style: Style, counts: str) -> _Rate:
-    if rate.log2_estimate is None or rate.log2_low is None:
-        return _Rate(OBSERVED_BOUND, _at_most(rate.log2_high, f"upper bound; {counts}"))
-    detail = f"{rate.log2_low:.2f} to {rate.log2_high:.2f}; {counts}"
-    cell = Cell(f"{rate.log2_estimate:.2f}", rate.log2_estimate, detail)
-    return _Rate(style, cell, rate.log2_low, rate.log2_high)
+    log2, low, high = rate.log2_estimate, rate.log2_low, rate.log2_high
+    if log2 is None or low is None:
+        return _at_most(OBSERVED_BOUND, high, f"upper bound; {counts}")
+    return _Rate(style, log2, f"{log2:.2f}", f"{low:.2f} to {high:.2f}; {counts}", low, high)
 
 
 def _marks(scheme: Scheme, rates: list[_Rate | None]) -> Iterator[Mark]:
     """What lies beyond the axis is written out instead."""
-    label, flagged, beyond = scheme_label(scheme), bool(scheme_flags(scheme)), []
+    name, beyond = name_of(scheme), []
     for column, rate, lane in zip(_COLUMNS, rates, (0, 0, 6, -6), strict=True):
-        if not rate or rate.cell.value is None:
-            continue
-        cell = rate.cell
-        if rate.cell.value < LEAST_DRAWN:
-            beyond.append(f"{column}: {cell.text}")
-        else:
-            tip = f"{label}\n{column}, log2: {cell.text}\n{cell.detail}".rstrip()
-            ends = {"low": rate.low, "high": rate.high}
-            shift = 0 if rate.style.hollow else lane
-            yield dot(
-                scheme.id,
-                label,
-                rate.style.name,
-                cell.value,
-                tip,
-                flagged=flagged,
-                lane=shift,
-                **ends,
-            )
+        if rate and rate.log2 < LEAST_DRAWN:
+            beyond.append(f"{column}: {rate.text}")
+        elif rate:
+            tip = f"{column}, log2: {rate.text}\n{rate.detail}"
+            x = Interval(rate.log2, rate.low, rate.high)
+            yield dot(name, rate.style.name, x, tip, lane=0 if rate.style.hollow else lane)
     if beyond:
-        yield dot(scheme.id, label, "", None, label, flagged=flagged, text="; ".join(beyond))
+        yield dot(name, "", None, "", text="; ".join(beyond))

@@ -1,25 +1,28 @@
 """Each implementation's time from run to run, with its step changes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from harness.model.step import Step
 from harness.model.timeline import Point, Snapshot
 from harness.reports.charts import vega
-from harness.reports.charts.benches import Bench, name_of
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Cell, Figure, Heading, Mark, Row, Spec, Table, View
-from harness.reports.charts.flags import result_flags, result_label
+from harness.reports.charts.figure import Figure, Mark, Spec, View
+from harness.reports.charts.names import name_cell, name_of
 from harness.reports.charts.vega import Style, at, mark, scaled, subset
 from harness.reports.provenance import noise_warning
-from harness.reports.records import Result
 from harness.reports.summary import build_text
+from harness.reports.tables.model import Cell, Columns, Table
 from harness.reports.text import compact
+from harness.results.groups import Group
+from harness.results.result import Result
+from harness.results.timeline import series_key
 
 MOST_POINTS = 120
 """For one implementation, so that the page stays small however large the store."""
 _CAPTION = (
-    "The whole exchange in each stored run. Hollow points are from noisy runs."
+    "The whole exchange in each stored run. Hollow points are plain figures from noisy runs."
     f" {vega.INTERVALS} A dashed line is a lasting change of level; `harness history` also finds"
     " those of single operations."
 )
@@ -27,52 +30,72 @@ _Track = list[tuple[int, Point]]
 """Points, each with the index of its run."""
 
 
-def figure(evidence: Evidence, bench: Bench) -> Figure | None:
-    newest = bench.runs[0]
-    kind = newest.machine, newest.origin, bench.unit, newest.statistic
+class _Series(NamedTuple):
+    """One implementation in the runs whose figures may be compared."""
+
+    result: Result
+    like: Snapshot
+    """One of those runs."""
+    track: _Track
+    steps: list[Step]
+
+    @property
+    def unit(self) -> str:
+        return "cycles" if self.like.in_cycles else self.like.unit
+
+    @property
+    def measure(self) -> str:
+        how = "undisturbed" if self.like.in_cycles else self.like.statistic
+        return f"{how} {self.unit}{', sum of 3' if self.like.summed else ''}"
+
+
+def figure(evidence: Evidence, group: Group) -> Figure | None:
+    """A view for each series. Those of the group's own figure come first, and then older ones."""
     runs = [
         run
         for run in evidence.snapshots
-        if (run.machine, run.origin, run.unit, run.statistic) == kind and _moment(run) is not None
+        if (run.machine, run.origin) == (group.kind.machine, group.kind.origin)
+        and _moment(run) is not None
     ]
-    tracks: dict[tuple[str, str], _Track] = {}
-    for index, run in enumerate(runs):
-        for point in run.points:
-            if point.operation == "exchange":
-                tracks.setdefault((point.scheme, point.backend), []).append((index, point))
-    places = {run.run: index for index, run in enumerate(runs)}
-    steps: dict[tuple[str, str], list[Step]] = {}
-    for step in evidence.steps:
-        if step.machine == newest.machine and step.run_after in places:
-            steps.setdefault((step.scheme, step.backend), []).append(step)
-
-    builds = list(
-        dict.fromkeys(build_text(point) for track in tracks.values() for _, point in track)
-    )
-    views, rows, largest = [], [], []
-    for result in bench.results:
-        key = result.scheme.id, result.entry.backend
-        if result.best and len({index for index, _ in tracks.get(key, ())}) > 1:
-            found = steps.get(key, [])
-            views.append(_view(result, tracks[key], found, places, builds))
-            rows += [_row(result, step) for step in found]
-            largest.append(max((max(s.ratio, 1 / s.ratio) for s in found), default=0))
-    if not views:
+    own = group.kind, group.by_cycles
+    found = sorted(_series(group, runs, evidence.steps), key=lambda s: series_key(s.like) != own)
+    if not found:
         return None
-    headings = [
-        Heading("change", "in time"),
-        *(Heading(name, bench.measure) for name in ("before", "after")),
-        *(Heading(name, numeric=False) for name in ("first run after", "commits", "also changed")),
-    ]
+    places = {run.run: index for index, run in enumerate(runs)}
+    builds = list(dict.fromkeys(build_text(point) for s in found for _, point in s.track))
+    views = [_view(series, places, builds, series_key(series.like) == own) for series in found]
+
+    def interest(index: int) -> tuple[bool, float]:
+        _, like, _, steps = found[index]
+        return series_key(like) == own, max((max(s.ratio, 1 / s.ratio) for s in steps), default=0)
+
     return Figure(
-        _spec(bench, runs, builds),
+        _spec(runs, builds),
         views,
         _CAPTION,
-        f"{bench.label}: {len(runs):,} runs, from {runs[0].run} to {runs[-1].run}.",
-        Table("Step change in", headings, rows) if rows else None,
+        f"{group.label}: {len(runs):,} runs, from {runs[0].run} to {runs[-1].run}.",
+        _table(found),
         chooser="Implementation",
-        first_view=largest.index(max(largest)),
+        first_view=max(range(len(found)), key=interest),
     )
+
+
+def _series(group: Group, runs: Sequence[Snapshot], steps: Sequence[Step]) -> Iterator[_Series]:
+    """Those of the group's implementations that span at least two runs."""
+    tracks: dict[tuple[str, str], dict[object, _Track]] = {}
+    for index, run in enumerate(runs):
+        key = series_key(run)
+        for point in run.points:
+            if point.operation == "exchange":
+                of_name = tracks.setdefault((point.scheme, point.backend), {})
+                of_name.setdefault(key, []).append((index, point))
+    for result in group.results:
+        name = result.scheme.id, result.entry.backend
+        own = [s for s in steps if (s.machine, s.scheme, s.backend) == (group.kind.machine, *name)]
+        for track in tracks.get(name, {}).values() if result.best else ():
+            if len(ids := {runs[index].run for index, _ in track}) > 1:
+                within = [step for step in own if step.run_after in ids]
+                yield _Series(result, runs[track[0][0]], track, within)
 
 
 def _moment(run: Snapshot) -> float | None:
@@ -95,9 +118,8 @@ def _thinned(track: _Track, kept: set[int]) -> _Track:
     return [pair for pair in track if pair[0] in chosen]
 
 
-def _view(
-    result: Result, track: _Track, steps: Sequence[Step], places: dict[str, int], builds: list[str]
-) -> View:
+def _view(series: _Series, places: dict[str, int], builds: list[str], own: bool) -> View:
+    result, like, track, steps = series
     edges = {places.get(run, -1) for step in steps for run in (step.run_before, step.run_after)}
     shown = _thinned(track, edges)
     marks: list[Mark] = [
@@ -107,42 +129,66 @@ def _view(
             "y": point.median,
             "low": point.ci_low,
             "high": point.ci_high,
+            "ns": point.ns,
         }
         for index, point in shown
     ]
     signals: dict[str, object] = {
         "used": [builds[index] for index in sorted({found["build"] for found in marks})],
         "top": 1.05 * max(vega.extent(marks, "y")),
+        "unit": series.unit,
+        "measure": series.measure,
     }
     marks += [{"run": places[step.run_after], "step": _change(step)} for step in steps]
-    note = f"{len(steps) or 'No'} step change{'s' * (len(steps) != 1)} found."
+    note = f"{len(steps) or 'No'} step {'change' if len(steps) == 1 else 'changes'} found."
     if len(shown) < len(track):
         note += f" {len(shown)} of {len(track):,} points are drawn; steps are sought in all."
-    label = result_label(result) + "".join(f" (step: {_change(step)})" for step in steps[-1:])
-    return View(name_of(result), label, marks, signals, note)
+    which = ""
+    if not own:
+        disturbed = " of disturbed runs" if like.cycles_basis and not like.in_cycles else ""
+        which = f" in {series.measure}{disturbed}"
+    last = f" (step: {_change(steps[-1])})" if steps else ""
+    return View(result.name + which, name_of(result).label + which + last, marks, signals, note)
 
 
-def _row(result: Result, step: Step) -> Row:
-    cells = [
-        Cell(_change(step), step.ratio, "slower" if step.ratio > 1 else "faster"),
-        *(Cell(compact(level), level) for level in (step.median_before, step.median_after)),
-        Cell(step.run_after),
-        *(Cell(text) if text else Cell() for text in (step.commits, step.environment_changes)),
+def _table(found: Sequence[_Series]) -> Table | None:
+    """A row for each step change."""
+    if not (owners := {step: series for series in found for step in series.steps}):
+        return None
+
+    def level(step: Step, value: float) -> Cell:
+        return Cell(compact(value), value, detail=owners[step].measure)
+
+    def change(step: Step) -> Cell:
+        return Cell(_change(step), step.ratio, detail="slower" if step.ratio > 1 else "faster")
+
+    of = Columns(list(owners))
+    columns = [
+        of.figure("change", change, "in time"),
+        of.figure("before", lambda step: level(step, step.median_before)),
+        of.figure("after", lambda step: level(step, step.median_after)),
+        of.text("first run after", lambda step: step.run_after),
+        of.text("commits", lambda step: step.commits),
+        of.text("also changed", lambda step: step.environment_changes),
     ]
-    return Row(result.scheme, name_of(result), cells, result_flags(result))
+    return Table([of.text("Step change in", lambda step: name_cell(owners[step].result))], columns)
 
 
-def _spec(bench: Bench, runs: Sequence[Snapshot], builds: Sequence[str]) -> Spec:
+def _spec(runs: Sequence[Snapshot], builds: Sequence[str]) -> Spec:
     styles = [Style(*pair) for pair in vega.colours_for(builds).items()]
     known = [
-        {"id": run.run, "time": _moment(run), "noisy": bool(noise_warning(run.quiet_share))}
+        {
+            "id": run.run,
+            "time": _moment(run),
+            "noisy": not run.in_cycles and bool(noise_warning(run.quiet_share)),
+        }
         for run in runs
     ]
     dated = {"type": "formula", "as": "time", "expr": "runs[datum.run].time"}
     x, colour = scaled("x", "time"), at("scale('stroke', builds[datum.build])")
     tip = (
         "runs[datum.run].id + '\\n' + builds[datum.build] + '\\n' + format(datum.y, '.3s')"
-        f" + ' {bench.unit}'"
+        " + ' ' + unit + (datum.ns ? ', ' + format(datum.ns / 1e9, '.3s') + 's' : '')"
     )
     marks = [
         mark("rule", "steps", x=x, y=-2, y2=at("height"), stroke=vega.ALERT, strokeDash=[4, 3]),
@@ -179,6 +225,7 @@ def _spec(bench: Bench, runs: Sequence[Snapshot], builds: Sequence[str]) -> Spec
             {"name": "builds", "value": list(builds)},
             {"name": "used", "value": []},
             {"name": "top", "value": 1},
+            *({"name": name, "value": ""} for name in ("unit", "measure")),
         ],
         data=data,
         scales=[
@@ -208,7 +255,7 @@ def _spec(bench: Bench, runs: Sequence[Snapshot], builds: Sequence[str]) -> Spec
             {
                 "scale": "y",
                 "orient": "left",
-                "title": f"Exchange, {bench.measure}",
+                "title": at("'Exchange, ' + measure"),
                 "encode": {"labels": {"update": {"text": at(vega.PREFIXED)}}},
                 "tickCount": 5,
                 "grid": True,

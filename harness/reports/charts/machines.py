@@ -1,22 +1,22 @@
 """Machines side by side. Ticks and cycles differ between machines, so the axis is real time."""
 
-from collections import Counter
+from collections.abc import Sequence
 
-from harness.reports.charts.benches import (
-    Bench,
-    exchange_of,
+from harness.reports.charts.evidence import Evidence
+from harness.reports.charts.figure import Figure, View
+from harness.reports.charts.names import name_cell, name_of
+from harness.reports.charts.rows import dot, dot_chart, in_use, log_extent
+from harness.reports.charts.times import (
     microseconds,
-    name_of,
-    nanoseconds,
+    positive_time,
+    source_of,
     time_cell,
     time_text,
 )
-from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Cell, Figure, Heading, Mark, Row, Table, View
-from harness.reports.charts.flags import result_flags, result_label
-from harness.reports.charts.rows import dot, dot_chart, in_use, log_extent
 from harness.reports.charts.vega import INTERVALS, Style, colours_for
-from harness.reports.records import Result
+from harness.reports.tables.model import Column, Columns, Table
+from harness.results.groups import Group
+from harness.results.result import Result
 
 _SHAPES = ("circle", "square", "diamond", "cross", "triangle-up")
 _CAPTION = (
@@ -25,79 +25,70 @@ _CAPTION = (
     " machine's own unit."
     f" {INTERVALS}"
 )
+_Row = dict[Group, Result]
+"""One implementation, in each group that timed it."""
+_WIDEST_GAP, _ALL_GAPS = 5.0, 24
+"""Between the dots of a row, in pixels."""
 
 
 def figure(evidence: Evidence) -> Figure | None:
-    benches = [bench for bench in evidence.benches if bench.timed]
-    found: dict[str, dict[str, Result]] = {}
-    for bench in benches:
-        for result in bench.timed:
-            if evidence.is_current(result.scheme):
-                found.setdefault(name_of(result), {})[bench.label] = result
-    shared = {name: results for name, results in found.items() if len(results) > 1}
-    if not shared:
+    found: dict[str, _Row] = {}
+    for group in evidence.groups:
+        for result in group.results:
+            if result.best and result.exchange and evidence.is_current(result.scheme):
+                found.setdefault(result.name, {})[group] = result
+    if not (rows := [row for row in found.values() if len(row) > 1]):
         return None
-    statistic = Counter(bench.runs[0].statistic for bench in benches).most_common(1)[0][0]
-    drawn = [
-        bench
-        for bench in benches
-        if bench.runs[0].statistic == statistic
-        and any(nanoseconds(result, exchange_of(result)) for result in bench.timed)
-    ]
-    gap = min(5.0, 24 / max(len(drawn), 1))
-    marks = [
-        mark
-        for results in shared.values()
-        for index, bench in enumerate(drawn)
-        if (mark := _mark(results, bench, gap * (index - (len(drawn) - 1) / 2)))
-    ]
+    groups = [group for group in evidence.groups if any(group in row for row in rows)]
+    alike: dict[str, list[Group]] = {}
+    for group in groups:
+        alike.setdefault(group.statistic(), []).append(group)
+    most = max(map(len, alike.values()))
+    gap = min(_WIDEST_GAP, _ALL_GAPS / most)
+    views = [_view(how, rows, drawn, groups, gap) for how, drawn in alike.items()]
+    views.sort(
+        key=lambda view: (-len({m["series"] for m in view.marks}), view.key != "undisturbed")
+    )
     styles = [
         Style(label, colour, _SHAPES[index % len(_SHAPES)])
-        for index, (label, colour) in enumerate(colours_for(b.label for b in benches).items())
+        for index, (label, colour) in enumerate(colours_for(g.label for g in groups).items())
     ]
-    left_out = ", ".join(bench.label for bench in benches if all(bench is not b for b in drawn))
-    note = f"Only in the table, for want of a {statistic} in real time: {left_out}."
+    styles = in_use(styles, [mark for view in views for mark in view.marks]) or styles
+    key = Columns([next(iter(row.values())) for row in rows]).text("Implementation", name_cell)
     return Figure(
-        dot_chart(
-            f"Exchange, {statistic} time (log scale)",
-            in_use(styles, marks) or styles,
-            suffix=" µs",
-            row_height=round(18 + gap * (len(drawn) - 1)),
-        ),
-        [View("all", "all", marks, log_extent(marks), note if left_out else "")],
+        dot_chart("", styles, suffix=" µs", row_height=round(18 + gap * (most - 1))),
+        [view for view in views if view.marks] or views[:1],
         _CAPTION,
-        " ".join(bench.source for bench in benches),
-        Table(
-            "Implementation",
-            [Heading(bench.label, bench.measure) for bench in benches],
-            [_row(name, results, benches) for name, results in shared.items()],
-        ),
+        " ".join(map(source_of, groups)),
+        Table([key], [_column(rows, group) for group in groups]),
+        chooser="Figure",
     )
 
 
-def _mark(results: dict[str, Result], bench: Bench, lane: float) -> Mark | None:
-    result, first = results.get(bench.label), next(iter(results.values()))
-    if not result or not (ns := nanoseconds(result, time := exchange_of(result))):
-        return None
-    low, high = (end and end * ns / time.median / 1000 for end in (time.ci_low, time.ci_high))
-    return dot(
-        result.scheme.id,
-        result_label(first),
-        bench.label,
-        ns / 1000,
-        f"{name_of(result)} on {bench.label}\n{microseconds(ns)} µs; {time_text(time, bench.unit)}",
-        flagged=bool(result_flags(first)),
-        name=name_of(result),
-        low=low or None,
-        high=high,
-        lane=lane,
+def _view(
+    how: str, rows: Sequence[_Row], drawn: Sequence[Group], groups: Sequence[Group], gap: float
+) -> View:
+    """Of the groups whose figure is `how`, such as `median`. Unlike figures never share an axis."""
+    marks = []
+    for row in rows:
+        first = name_of(next(iter(row.values())))
+        for index, group in enumerate(drawn):
+            result = row.get(group)
+            if result and positive_time(group, result) and (us := group.time(result, unit_ns=1e3)):
+                real = "" if group.by_cycles else f"{microseconds(us.centre)} µs; "
+                tip = f"{group.label}: {real}{time_text(group, result)}"
+                lane = gap * (index - (len(drawn) - 1) / 2)
+                shared = {"row": first.label, "flagged": bool(first.flags), "lane": lane}
+                marks.append(dot(name_of(result), group.label, us, tip, **shared))
+    shown = {mark["series"] for mark in marks}
+    absent = ", ".join(group.label for group in groups if group.label not in shown)
+    note = f"Not drawn here, for want of {how} figures in real time: {absent}." if absent else ""
+    signals = {**log_extent(marks), "xTitle": f"Exchange, {how} time (log scale)"}
+    key = how if len(drawn) < len(groups) else "all"
+    return View(key, key, marks, signals, note)
+
+
+def _column(rows: Sequence[_Row], group: Group) -> Column:
+    return Columns(rows).figure(
+        group.label, lambda r: time_cell(group, r[group]) if group in r else None, group.measure()
     )
-
-
-def _row(name: str, results: dict[str, Result], benches: list[Bench]) -> Row:
-    first = next(iter(results.values()))
-    cells = [
-        time_cell(exchange_of(results[bench.label])) if bench.label in results else Cell()
-        for bench in benches
-    ]
-    return Row(first.scheme, name, cells, result_flags(first))

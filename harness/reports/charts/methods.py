@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Sequence
 
+from harness.analysis.statistics import Interval
 from harness.reports.charts import vega
-from harness.reports.charts.benches import (
-    Bench,
-    count_cell,
-    exchange_of,
-    name_of,
-    time_cell,
+from harness.reports.charts.evidence import Evidence
+from harness.reports.charts.figure import Figure, Mark, View
+from harness.reports.charts.names import name_cell, name_of
+from harness.reports.charts.rows import dot, dot_chart, in_use, log_extent
+from harness.reports.charts.times import (
+    positive_time,
+    quantity_column,
+    source_of,
+    time_column,
     time_text,
 )
-from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Cell, Figure, Heading, Mark, Row, Table, View
-from harness.reports.charts.flags import result_flags, result_label, scheme_flags
-from harness.reports.charts.rows import dot, dot_chart, in_use, log_extent
 from harness.reports.charts.vega import Style
-from harness.reports.records import Result
+from harness.reports.tables.model import Columns, Table
+from harness.results.flags import scheme_flags
+from harness.results.groups import Group
+from harness.results.quantities import quantity
+from harness.results.result import Result
 
 STYLES = (
     Style("0: all of A from a seed", vega.BLUE),
@@ -34,28 +38,30 @@ _TIME_CAPTION = (
 _MEMORY_CAPTION = (
     "The memory that set-up keeps, plus the most stack and heap that an exchange uses."
 )
-Reading = tuple[float, float | None, float | None, str]
-"""A value, the ends of its interval, and the three as text."""
+_MEMORY = ("resident_bytes", "stack_bytes", "heap_bytes")
+"""The quantities that add up to it."""
+Reading = tuple[Interval, str]
+"""A value, and its text for the tooltip."""
 
 
-def time_figure(_: Evidence, bench: Bench) -> Figure | None:
-    def read(result: Result) -> Reading:
-        time = exchange_of(result)
-        return time.median, time.ci_low, time.ci_high, time_text(time, bench.unit)
-
-    axis = f"Exchange, {bench.measure} (log scale)"
-    return _figure(bench, axis, _TIME_CAPTION, read)
-
-
-def memory_figure(_: Evidence, bench: Bench) -> Figure | None:
+def time_figure(_: Evidence, group: Group) -> Figure | None:
     def read(result: Result) -> Reading | None:
-        parts = _memory(result)
-        known = [part for part in parts if part is not None]
+        time = positive_time(group, result)
+        return (time, time_text(group, result)) if time else None
+
+    return _figure(group, f"Exchange, {group.measure()} (log scale)", _TIME_CAPTION, read)
+
+
+def memory_figure(_: Evidence, group: Group) -> Figure | None:
+    def read(result: Result) -> Reading | None:
+        parts = [quantity(name).value(result) for name in _MEMORY]
+        known = [part for part in parts if isinstance(part, int)]
         if len(known) < len(parts) or not sum(known):
             return None
-        return sum(known), None, None, "{:,} kept + {:,} stack + {:,} heap bytes".format(*known)
+        text = "{:,} resident + {:,} stack + {:,} heap bytes".format(*known)
+        return Interval(sum(known), None, None), text
 
-    return _figure(bench, "Memory, bytes (log scale)", _MEMORY_CAPTION, read)
+    return _figure(group, "Memory, bytes (log scale)", _MEMORY_CAPTION, read)
 
 
 def _method(result: Result) -> int | None:
@@ -63,33 +69,29 @@ def _method(result: Result) -> int | None:
     return method if isinstance(method, int) and 0 <= method < len(STYLES) else None
 
 
-def _groups(bench: Bench) -> list[list[Result]]:
+def _rows(group: Group) -> list[list[Result]]:
     """Results that differ in the method alone, in its order."""
-    groups: dict[object, list[Result]] = {}
-    for result in bench.timed:
-        if _method(result) is not None:
+    rows: dict[object, list[Result]] = {}
+    for result in group.results:
+        if result.best and result.exchange and _method(result) is not None:
             rest = result.scheme.parameters | {"method": 0, "master_length": 0}
             key = (result.scheme.kind, result.entry.backend, *sorted(rest.items()))
-            groups.setdefault(key, []).append(result)
+            rows.setdefault(key, []).append(result)
     return [
-        sorted(group, key=lambda result: _method(result) or 0)
-        for group in groups.values()
-        if len(set(map(_method, group))) > 1
+        sorted(row, key=lambda result: _method(result) or 0)
+        for row in rows.values()
+        if len(set(map(_method, row))) > 1
     ]
 
 
-def _memory(result: Result) -> tuple[int | None, int | None, int | None]:
-    footprint = exchange_of(result).footprint
-    return result.entry.resident_bytes, footprint.stack_bytes, footprint.heap_bytes
-
-
 def _figure(
-    bench: Bench, axis: str, caption: str, read: Callable[[Result], Reading | None]
+    group: Group, axis: str, caption: str, read: Callable[[Result], Reading | None]
 ) -> Figure | None:
+    rows = _rows(group)
     by_backend: dict[str, list[Mark]] = {}
-    for group in _groups(bench):
-        if marks := [_mark(r, group, reading) for r in group if (reading := read(r))]:
-            by_backend.setdefault(group[0].entry.backend, []).extend(marks)
+    for row in rows:
+        if marks := [_mark(r, row, reading) for r in row if (reading := read(r))]:
+            by_backend.setdefault(row[0].entry.backend, []).extend(marks)
     if not by_backend:
         return None
     everything = [mark for marks in by_backend.values() for mark in marks]
@@ -98,43 +100,29 @@ def _figure(
         for backend, marks in sorted(by_backend.items(), key=lambda item: item[0] == "ref")
     ]
     spec = dot_chart(axis, in_use(STYLES, everything), row_height=36)
-    return Figure(spec, views, caption, bench.source, _table(bench), "Back end")
+    of = Columns([result for row in rows for result in row])
+    columns = [
+        of.figure("method", _method),
+        *(time_column(group, of, name) for name in ("exchange", "gen_a", "setup")),
+        *(quantity_column(of, quantity(name)) for name in _MEMORY),
+    ]
+    table = Table([of.text("Implementation", name_cell)], columns)
+    return Figure(spec, views, caption, source_of(group), table, "Back end")
 
 
-def _mark(result: Result, group: Sequence[Result], reading: Reading) -> Mark:
-    value, low, high, text = reading
+def _mark(result: Result, row: Sequence[Result], reading: Reading) -> Mark:
     method = _method(result) or 0
     flags: dict[str, list[str]] = {}
-    for member in group:
+    for member in row:
         for flag in scheme_flags(member.scheme):
             flags.setdefault(flag, []).append(str(_method(member)))
     warning = "; ".join(f"{', '.join(methods)} {flag}" for flag, methods in flags.items())
-    first = group[0].scheme.id.removesuffix(f"-a{_method(group[0])}")
+    first = row[0].scheme.id.removesuffix(f"-a{_method(row[0])}")
     return dot(
-        result.scheme.id,
-        f"{first} [{warning}]" if warning else first,
+        name_of(result),
         STYLES[method].name,
-        value,
-        f"{result_label(result)}\n{text}",
+        *reading,
+        row=f"{first} [{warning}]" if warning else first,
         flagged=bool(warning),
-        name=name_of(result),
-        low=low,
-        high=high,
         lane=5 * method - 7.5,
     )
-
-
-def _table(bench: Bench) -> Table:
-    headings = [
-        Heading("method"),
-        *(Heading(name, bench.unit) for name in ("exchange", "gen_a", "set-up")),
-        *(Heading(name, "bytes") for name in ("kept", "stack", "heap")),
-    ]
-
-    def cells(result: Result) -> list[Cell]:
-        times = exchange_of(result), result.series.get("gen_a"), result.series.get("setup")
-        memory = map(count_cell, _memory(result))
-        return [count_cell(_method(result)), *map(time_cell, times), *memory]
-
-    rows = [Row(r.scheme, name_of(r), cells(r), result_flags(r)) for g in _groups(bench) for r in g]
-    return Table("Implementation", headings, rows)

@@ -6,8 +6,10 @@ so that the plot keeps the whole width.
 
 from collections.abc import Sequence
 
+from harness.analysis.statistics import Interval
 from harness.reports.charts import vega
 from harness.reports.charts.figure import Mark, Spec
+from harness.reports.charts.names import Name
 from harness.reports.charts.vega import Style, at, mark, scaled, subset
 
 _LABEL_HEIGHT = 15
@@ -57,11 +59,16 @@ def row_chart(
     )
 
 
-def dot(
-    scheme: str, row: str, series: str, x: float | None, tip: str, *, flagged: bool, **more: object
-) -> Mark:
-    """`more` may give an interval (`low`, `high`), a `text` beside it and a shift down, `lane`."""
-    return dict(scheme=scheme, row=row, flagged=flagged, series=series, x=x, tip=tip, **more)
+def row_mark(name: Name, tip: str, **more: object) -> Mark:
+    """A mark in the row of `name`. The tooltip has the name above `tip`."""
+    known = {"scheme": name.scheme, "name": name.text, "flagged": bool(name.flags)}
+    return {**known, "row": name.label, "tip": f"{name.label}\n{tip}".rstrip(), **more}
+
+
+def dot(name: Name, series: str, x: Interval | None, tip: str, **more: object) -> Mark:
+    """A mark for `dot_chart`. `more` may give a `text` beside it and a shift down, `lane`."""
+    ends = {"x": x.centre, "low": x.low, "high": x.high} if x else {"x": None}
+    return row_mark(name, tip, series=series, **ends, **more)
 
 
 def dot_chart(
@@ -74,7 +81,10 @@ def dot_chart(
     baseline: float | None = None,
     joined: bool = False,
 ) -> Spec:
-    """With `joined`, a line joins each row's dots. The views give `vega.axis_signals('x')`."""
+    """A chart of dots along one axis. With `joined`, a line joins each row's dots.
+
+    The views give `vega.axis_signals('x')`, and may give an `xTitle` in place of `title`.
+    """
     y = at(f"{MIDDLE} + (datum.lane || 0)")
     colour = scaled("stroke", "series")
     end = "datum.high && datum.high <= xDomain[1] ? datum.high : datum.x"
@@ -129,7 +139,7 @@ def dot_chart(
         marks.insert(0, {"type": "rule", "encode": {"update": update}})
     return row_chart(
         row_height,
-        signals=vega.axis_signals("x"),
+        signals=[*vega.axis_signals("x"), {"name": "xTitle", "value": title}],
         data=[
             subset("dots", "isValid(datum.x)"),
             subset("intervals", "isValid(datum.low) && isValid(datum.high)"),
@@ -141,7 +151,7 @@ def dot_chart(
         ],
         marks=marks,
         axes=[
-            vega.axis("x", "top", title, suffix=suffix),
+            vega.axis("x", "top", at("xTitle"), suffix=suffix),
             vega.axis("x", "bottom", None, suffix=suffix, grid=False),
         ],
         legends=[vega.legend(styles)],

@@ -1,14 +1,16 @@
 """Claimed against computed security."""
 
+from harness.analysis.statistics import Interval
 from harness.model.estimate import Estimate
 from harness.model.scheme import Scheme
 from harness.reports.charts import vega
-from harness.reports.charts.benches import count_cell, runs_text
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Cell, Figure, Heading, Mark, Row, Table, View
-from harness.reports.charts.flags import scheme_flags, scheme_label
+from harness.reports.charts.figure import Figure, Mark, View
+from harness.reports.charts.names import name_cell, name_of
 from harness.reports.charts.rows import dot, dot_chart, in_use
+from harness.reports.charts.times import runs_text
 from harness.reports.charts.vega import Style
+from harness.reports.tables.model import Cell, Column, Columns, Table
 
 CLAIMED = Style("claimed by the designers", vega.ORANGE, "diamond", hollow=True)
 COMPUTED = Style("computed here", vega.BLUE)
@@ -28,17 +30,12 @@ def figure(evidence: Evidence) -> Figure | None:
     if not views:
         return None
     styles = in_use([CLAIMED, COMPUTED, COMPUTED_BOUND], [m for v in views for m in v.marks])
-    headings = [
-        *(Heading(f"{how} {who}", "bits") for who in _ATTACKERS for how in ("claimed", "computed")),
-        Heading("claimed NIST category"),
-        *(Heading(name, numeric=False) for name in ("standing", "source of the claims")),
-    ]
     return Figure(
         dot_chart("Security, bits", styles, scale="linear", joined=True),
         views,
         _CAPTION,
         f"Claims and estimates as stored. {runs_text(r.run for r in reversed(evidence.results))}",
-        Table("Scheme", headings, [_row(scheme, estimate) for scheme, estimate in known]),
+        _table(known),
         chooser="Attacker",
     )
 
@@ -47,7 +44,7 @@ def computed_cell(estimate: Estimate | None, attacker: str) -> Cell:
     bits = getattr(estimate, f"{attacker}_bits") if estimate else None
     if not estimate or bits is None:
         return Cell()
-    return Cell(f"{'≤ ' * (estimate.security_kind == 'upper_bound')}{bits:.1f}", bits)
+    return Cell(f"{'≤ ' if estimate.security_kind == 'upper_bound' else ''}{bits:.1f}", bits)
 
 
 def _claimed_cell(scheme: Scheme, attacker: str) -> Cell:
@@ -55,18 +52,19 @@ def _claimed_cell(scheme: Scheme, attacker: str) -> Cell:
     return Cell() if bits is None else Cell(f"{round(bits, 1):g}", bits)
 
 
-def _row(scheme: Scheme, estimate: Estimate | None) -> Row:
-    cells = [
-        *(
-            c
-            for who in _ATTACKERS
-            for c in (_claimed_cell(scheme, who), computed_cell(estimate, who))
-        ),
-        count_cell(scheme.standing.nist_category),
-        Cell(scheme.standing.status, detail=scheme.standing.source or ""),
-        Cell(scheme.claims.source) if scheme.claims.source else Cell(),
+def _table(known: list[tuple[Scheme, Estimate | None]]) -> Table:
+    of, columns = Columns([scheme for scheme, _ in known]), []
+    for who in _ATTACKERS:
+        columns += [
+            Column(f"claimed {who}", [_claimed_cell(s, who) for s, _ in known], unit="bits"),
+            Column(f"computed {who}", [computed_cell(e, who) for _, e in known], unit="bits"),
+        ]
+    columns += [
+        of.figure("claimed NIST category", lambda s: s.standing.nist_category),
+        of.text("standing", lambda s: Cell(s.standing.status, detail=s.standing.source or "")),
+        of.text("source of the claims", lambda s: s.claims.source or None),
     ]
-    return Row(scheme, scheme.id, cells, scheme_flags(scheme))
+    return Table([of.text("Scheme", name_cell)], columns)
 
 
 def _view(known: list[tuple[Scheme, Estimate | None]], attacker: str) -> View | None:
@@ -74,15 +72,14 @@ def _view(known: list[tuple[Scheme, Estimate | None]], attacker: str) -> View | 
     for scheme, estimate in known:
         claimed, computed = _claimed_cell(scheme, attacker), computed_cell(estimate, attacker)
         bound = estimate and estimate.security_kind == "upper_bound"
-        label, flagged = scheme_label(scheme), bool(scheme_flags(scheme))
-        tip = f"{label}\n{attacker} bits claimed: {claimed.text}\ncomputed: {computed.text}"
+        tip = f"{attacker} bits claimed: {claimed.text}\ncomputed: {computed.text}"
         marks = [
-            dot(scheme.id, label, style.name, cell.value, tip, flagged=flagged)
+            dot(name_of(scheme), style.name, Interval(cell.value, None, None), tip)
             for style, cell in (
                 (CLAIMED, claimed),
                 (COMPUTED_BOUND if bound else COMPUTED, computed),
             )
-            if cell.value is not None
+            if isinstance(cell.value, int | float)
         ]
         if marks:
             rows.append(((len(marks) < 2, marks[-1]["x"] - marks[0]["x"]), marks))

@@ -1,6 +1,7 @@
 """KEMs inside TLS 1.3: each side's time for a handshake, and nginx's connections a second."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from harness.analysis.link import Link
 from harness.analysis.load import interval_of
@@ -9,77 +10,76 @@ from harness.model.tls import PAGES
 from harness.reports import tls
 from harness.reports.charts import vega
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Cell, Figure, Heading, Mark, Row, Table, View
-from harness.reports.charts.flags import tls_flags, tls_label
+from harness.reports.charts.figure import Figure, Mark, Spec, View
+from harness.reports.charts.names import name_cell, name_of
 from harness.reports.charts.rows import dot, dot_chart, log_extent
+from harness.reports.charts.times import microseconds, some
 from harness.reports.charts.vega import INTERVALS, Style
 from harness.reports.tables import tls as tables
-from harness.reports.tables.model import Column as Field
+from harness.reports.tables.model import Column, Columns, Table
 from harness.reports.tables.rounding import rounded
-from harness.reports.tls import TlsResult
+from harness.results.tls import Side, TlsResult, tls_groups
 
-_SIDES = [Style("client", vega.BLUE), Style("server", vega.ORANGE, "square")]
+_SIDES: dict[Side, Style] = {
+    "client": Style("client", vega.BLUE),
+    "server": Style("server", vega.ORANGE, "square"),
+}
 _SHAPES = ("circle", "square", "diamond", "cross")
 _PAGES = [Style(*style) for style in zip(PAGES.values(), vega.PALETTE, _SHAPES, strict=False)]
 
 
 def handshake_figure(evidence: Evidence) -> Figure | None:
-    results = [result for result in evidence.tls if result.case.handshake]
-    if not results:
+    if not (results := [result for result in evidence.tls if result.case.handshake]):
         return None
+    groups, views = tls_groups(results), []
+    for group in sorted(groups, key=lambda group: not group.by_cycles):
+        measure = "undisturbed cycles" if group.by_cycles else "median µs"
+        signals = {"xTitle": f"A handshake, {measure} (log scale)"}
+        for setting, found in _by_setting(group.results).items():
+            marks = [mark for r in found for mark in _handshake_marks(r, group.by_cycles)]
+            absent = [r.case.name for r in found if not r.time("total", cycles=group.by_cycles)]
+            note = f"Never undisturbed, and so not drawn: {', '.join(some(absent))}."
+            view = _view(f"{setting}, {measure}" if len(groups) > 1 else setting, marks)
+            views.append(replace(view, signals=view.signals | signals, note=note if absent else ""))
     return _figure(
         results,
-        dot_chart("Median time for a handshake, µs (log scale)", _SIDES, joined=True),
-        _handshake_marks,
-        list(tables.handshake_columns(results, Link())),
+        dot_chart("", list(_SIDES.values()), joined=True),
+        views,
+        tables.handshake_columns(results, Link()),
         [*tables.handshake_notes(results, Link()), *tls.tls_problems(evidence.tls)],
     )
 
 
 def server_figure(evidence: Evidence) -> Figure | None:
-    results = [result for result in evidence.tls if result.case.loads]
-    if not results:
+    if not (results := [result for result in evidence.tls if result.case.loads]):
         return None
+    views = [
+        _view(setting, [mark for result in found for mark in _server_marks(result)])
+        for setting, found in _by_setting(results).items()
+    ]
     return _figure(
         results,
         dot_chart("Connections a second, by page size (log scale)", _PAGES, row_height=26),
-        _server_marks,
-        list(tables.load_columns(results, details=True)),
+        views,
+        tables.load_columns(results, details=True),
         [tables.LOADS, "The text beside a row says where the server was not the limit."],
     )
 
 
 def _figure(
     results: Sequence[TlsResult],
-    spec: dict[str, object],
-    marks_of: Callable[[TlsResult], Iterator[Mark]],
-    fields: Sequence[Field],
+    spec: Spec,
+    views: Sequence[View],
+    columns: Iterable[Column],
     notes: Sequence[str],
 ) -> Figure:
-    """A view for each certificate, machine and OpenSSL: times compare only within one."""
-    by_setting: dict[str, list[Mark]] = {}
-    for result in results:
-        by_setting.setdefault(_setting(result), []).extend(marks_of(result))
-    views = [
-        View(setting.partition(",")[0], setting, marks, log_extent(marks, margin=0.2))
-        for setting, marks in by_setting.items()
-    ]
-    headings = [Heading(field.title, numeric=not field.left) for field in fields]
-    rows = [
-        Row(
-            result.scheme,
-            result.case.name,
-            [Cell(_setting(result)), *(_cell(field, index) for field in fields)],
-            tls_flags(result),
-        )
-        for index, result in enumerate(results)
-    ]
+    of = Columns(results)
     return Figure(
         spec,
         views,
         " ".join([*notes, INTERVALS, *tls.tls_warnings(results)]),
         " ".join(tls.tls_sources(results)),
-        Table("Group", [Heading("setting", numeric=False), *headings], rows),
+        Table([of.text("Group", name_cell)], [of.text("setting", _setting), *columns]),
         chooser="Certificate and machine",
     )
 
@@ -88,33 +88,30 @@ def _setting(result: TlsResult) -> str:
     return f"{result.case.certificate}, {result.run.machine}, OpenSSL {result.run.openssl}"
 
 
-def _cell(field: Field, index: int) -> Cell:
-    cell = field.cells[index]
-    value = None if isinstance(cell.value, str) else cell.value
-    return Cell(cell.text, value, f"± {cell.margin}" if cell.margin else "")
+def _by_setting(results: Iterable[TlsResult]) -> dict[str, list[TlsResult]]:
+    """Each is a view, since times compare only within one."""
+    found: dict[str, list[TlsResult]] = {}
+    for result in results:
+        found.setdefault(_setting(result), []).append(result)
+    return found
+
+
+def _view(label: str, marks: Sequence[Mark]) -> View:
+    return View(label.partition(",")[0], label, marks, log_extent(marks, margin=0.2))
 
 
 def _mark(result: TlsResult, series: str, found: Interval, unit: str, **more: object) -> Mark:
-    label, figure = tls_label(result), " ± ".join(filter(None, rounded(found)))
-    return dot(
-        result.scheme.id,
-        label,
-        series,
-        found.centre,
-        f"{label}\n{series}: {figure} {unit}",
-        flagged=bool(tls_flags(result)),
-        name=result.case.name,
-        low=found.low,
-        high=found.high,
-        **more,
-    )
+    tip = f"{series}: {' ± '.join(filter(None, rounded(found)))} {unit}"
+    return dot(name_of(result), series, found, tip, **more)
 
 
-def _handshake_marks(result: TlsResult) -> Iterator[Mark]:
-    handshake = result.case.handshake
-    assert handshake
-    for style, time in zip(_SIDES, (handshake.client_ns, handshake.server_ns), strict=True):
-        yield _mark(result, style.name, interval_of(time, 1e-3), "µs")
+def _handshake_marks(result: TlsResult, cycles: bool) -> Iterator[Mark]:
+    for side in _SIDES:
+        count, us = result.time(side, cycles=True), result.time(side, 1e3, cycles=cycles)
+        if cycles and count and us:
+            yield _mark(result, side, count, f"cycles, {microseconds(us.centre)} µs")
+        elif us:
+            yield _mark(result, side, us, "µs")
 
 
 def _server_marks(result: TlsResult) -> Iterator[Mark]:

@@ -14,9 +14,9 @@ from harness.reports.charts import (
     tls,
     tradeoff,
 )
-from harness.reports.charts.benches import Bench
 from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.figure import Figure
+from harness.results.groups import Group
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,15 @@ class Topic:
     short: str
     needs: str
     """What the store must hold for there to be a chart."""
-    of_bench: Callable[[Evidence, Bench], Figure | None] | None = None
+    of_group: Callable[[Evidence, Group], Figure | None] | None = None
     of_store: Callable[[Evidence], Figure | None] | None = None
     """Exactly one of these two is given."""
+
+    def figures(self, evidence: Evidence) -> list[tuple[int | None, Figure | None]]:
+        """Each with the index of its group, or with None if it is of the whole store."""
+        if self.of_group and evidence.groups:
+            return list(enumerate(self.of_group(evidence, group) for group in evidence.groups))
+        return [(None, self.of_store(evidence) if self.of_store else None)]
 
 
 _METHODS = "two methods of making A for one parameter set, as `harness run 'r5n1-1-cpa-*'` measures"

@@ -6,24 +6,26 @@ from collections.abc import Sequence
 from harness.analysis.ordering import pareto_front
 from harness.analysis.statistics import Interval
 from harness.reports.charts import vega
-from harness.reports.charts.benches import (
-    Bench,
-    count_cell,
-    exchange_of,
-    fastest_of_each_scheme,
-    name_of,
-    time_cell,
-    time_text,
-)
 from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.failures import computed_cell as failure_cell
-from harness.reports.charts.figure import Cell, Figure, Heading, Mark, Row, Spec, Table, View
-from harness.reports.charts.flags import result_flags, result_label
+from harness.reports.charts.figure import Figure, Mark, Spec, View
 from harness.reports.charts.labels import GAP_X, GAP_Y, place_labels
 from harness.reports.charts.levels import ANY, LEVELS, USUAL, Level
+from harness.reports.charts.names import name_cell, name_of
 from harness.reports.charts.security import computed_cell as security_cell
+from harness.reports.charts.times import (
+    count_cell,
+    exchange_times,
+    some,
+    source_of,
+    time_column,
+    time_text,
+)
 from harness.reports.charts.vega import Style, at, mark, scaled, subset
-from harness.reports.records import Result
+from harness.reports.tables.model import Columns, Table
+from harness.results.flags import result_flags
+from harness.results.groups import Group, by_scheme, may_stand_in
+from harness.results.result import Result
 
 _PLOTS = {"wide": (760, 480), "narrow": (270, 360)}
 """The plot's size in pixels, for which labels are placed."""
@@ -38,6 +40,7 @@ _NOTIONS = {
 }
 _FLAGGED = Style("hollow: flagged", vega.MUTED, hollow=True)
 _FRONT = Style("Pareto front", vega.INK, "stroke")
+_KINDS = (*_NOTIONS.values(), _FLAGGED, _FRONT)
 _CAPTION = (
     "Lower and further left is better. Each scheme is shown once, by its fastest implementation,"
     " avoiding variable time if it can. It is off the Pareto front if another is smaller and no"
@@ -45,32 +48,32 @@ _CAPTION = (
     " points are never on it: they are broken, withdrawn, experimental, custom, not post-quantum or"
     f" in variable time. {vega.INTERVALS}"
 )
+_Times = dict[Result, Interval]
 
 
-def figure(evidence: Evidence, bench: Bench) -> Figure | None:
-    results = [result for result in fastest_of_each_scheme(bench.timed) if _bytes(result)]
-    if not results:
+def figure(evidence: Evidence, group: Group) -> Figure | None:
+    group = group.for_rows(map(may_stand_in, by_scheme(group.results).values()))
+    results = [result for result in group.stand_ins if result.exchange and _bytes(result)]
+    if not (times := exchange_times(group, results)):
         return None
-    levels = list(dict.fromkeys([*LEVELS, evidence.level or ANY]))
+
+    def at_least(level: Level) -> _Times:
+        return {r: t for r, t in times.items() if level.admits(r.scheme, evidence.estimate_for(r))}
+
     admitted = {
         level: found
-        for level in levels
-        if (found := [r for r in results if level.admits(r.scheme, evidence.estimate_for(r))])
-        or level == evidence.level
+        for level in [*LEVELS, evidence.level or ANY]
+        if (found := at_least(level)) or level == evidence.level
     }
     fronts = {level: _front(found) for level, found in admitted.items()}
-    total = len({result.scheme.id for result in bench.timed})
-    views = [
-        _view(evidence, bench, level, found, fronts[level], total)
-        for level, found in admitted.items()
-    ]
+    views = [_view(evidence, group, level, admitted[level], fronts[level]) for level in admitted]
     opening = evidence.level or (USUAL if len(admitted.get(USUAL, ())) > 1 else ANY)
     return Figure(
-        _spec(bench, evidence.family_colours),
+        _spec(group, evidence.family_colours),
         views,
         _CAPTION,
-        bench.source,
-        _table(evidence, bench, results, fronts),
+        source_of(group),
+        _table(evidence, group, results, fronts),
         chooser="Security level",
         first_view=list(admitted).index(opening),
     )
@@ -81,71 +84,68 @@ def _bytes(result: Result) -> int:
     return max(sizes.pk_bytes + sizes.ct_bytes, 0) if sizes else 0
 
 
-def _front(results: Sequence[Result]) -> set[str]:
-    sound = [(result, exchange_of(result)) for result in results if not result_flags(result)]
-    front = pareto_front([(_bytes(r), Interval(t.median, t.ci_low, t.ci_high)) for r, t in sound])
-    return {result.scheme.id for (result, _), kept in zip(sound, front, strict=True) if kept}
+def _front(times: _Times) -> set[Result]:
+    sound = [result for result in times if not result_flags(result)]
+    front = pareto_front([(_bytes(result), times[result]) for result in sound])
+    return {result for result, kept in zip(sound, front, strict=True) if kept}
 
 
 def _view(
-    evidence: Evidence,
-    bench: Bench,
-    level: Level,
-    results: Sequence[Result],
-    front: set[str],
-    total: int,
+    evidence: Evidence, group: Group, level: Level, times: _Times, front: set[Result]
 ) -> View:
-    marks = [_mark(evidence, bench, result, result.scheme.id in front) for result in results]
     # The front is named first, then standards, and then one of each family before a second.
     seen: dict[str, int] = {}
-    turns = []
-    for result in results:
+    turns = {}
+    for result in times:
         turn = seen[result.scheme.family] = seen.get(result.scheme.family, 0) + 1
         standard = result.scheme.standing.status == "standardised"
-        turns.append((result.scheme.id not in front, not standard, turn))
-    marks = [m for _, m in sorted(zip(turns, marks, strict=True), key=lambda pair: pair[0])]
+        turns[result] = result not in front, not standard, turn
+    marks = [
+        _mark(evidence, group, result, times[result], result in front)
+        for result in sorted(times, key=turns.__getitem__)
+    ]
     xs, ys = [m["x"] for m in marks], vega.extent(marks, "y")
     if xs:
         xs.append(min(xs) * (min(xs) / max(xs)) ** _LEFT_MARGIN)
     _name(marks, vega.log_domain(xs, _X_MARGIN), vega.log_domain(ys, _Y_MARGIN))
+    in_legend = {m["notion"] for m in marks} | {_FLAGGED.name for m in marks if m["flagged"]}
+    in_legend |= {_FRONT.name for m in marks if m["front"]}
     signals = {
         **vega.log_axis("x", xs, _X_MARGIN),
         **vega.log_axis("y", ys, _Y_MARGIN),
         "families": [f for f in evidence.family_colours if f in seen],
-        "kinds": [
-            *(s.name for s in _NOTIONS.values() if any(m["notion"] == s.name for m in marks)),
-            *[_FLAGGED.name] * any(m["flagged"] for m in marks),
-            *[_FRONT.name] * bool(front),
-        ],
+        "kinds": [style.name for style in _KINDS if style.name in in_legend],
     }
-    note = f"{len(results)} of {total} schemes"
-    note += "; the others fall short or lack the figure." if len(results) < total else "."
+    timed = [result for result in group.stand_ins if result.exchange]
+    note = f"{len(times)} of {len(timed)} schemes"
+    note += "; the others fall short or lack the figure." if len(times) < len(timed) else "."
     if names := [m["scheme"] for m in sorted(marks, key=lambda m: m["x"]) if m["front"]]:
         note += f" On the front, from the left: {', '.join(names)}."
+    if names := [result.name for result in timed if group.never_undisturbed(result)]:
+        note += f" Never undisturbed, and so not drawn: {', '.join(some(names))}."
     return View(level.key, level.label, marks, signals, note)
 
 
-def _mark(evidence: Evidence, bench: Bench, result: Result, on_front: bool) -> Mark:
-    time, estimate = exchange_of(result), evidence.estimate_for(result)
-    flags = result_flags(result)
+def _mark(evidence: Evidence, group: Group, result: Result, time: Interval, on_front: bool) -> Mark:
+    name, estimate = name_of(result), evidence.estimate_for(result)
     tip = [
-        result_label(result),
-        f"{_bytes(result):,} bytes; {time_text(time, bench.unit)}",
+        name.label,
+        f"{_bytes(result):,} bytes; {time_text(group, result)}",
         f"computed classical bits: {security_cell(estimate, 'classical').text}",
         f"computed log2 failure: {failure_cell(estimate).text}",
     ]
     return {
-        "scheme": result.scheme.id,
-        "name": name_of(result),
+        "scheme": name.scheme,
+        "name": name.text,
         "family": result.scheme.family,
         "notion": _NOTIONS[result.scheme.notion].name,
-        "flagged": bool(flags),
+        "flagged": bool(name.flags),
         "front": on_front,
         "x": _bytes(result),
-        "y": time.median,
-        "low": time.ci_low or None,
-        "high": time.ci_high,
-        "label": result.scheme.id + (f" [{flags[0]}]" if flags else ""),
+        "y": time.centre,
+        "low": time.low or None,
+        "high": time.high,
+        "label": name.scheme + (f" [{name.flags[0]}]" if name.flags else ""),
         "tip": "\n".join(tip),
     }
 
@@ -165,37 +165,28 @@ def _name(marks: list[Mark], xs: tuple[float, float], ys: tuple[float, float]) -
 
 
 def _table(
-    evidence: Evidence, bench: Bench, results: Sequence[Result], fronts: dict[Level, set[str]]
+    evidence: Evidence, group: Group, results: Sequence[Result], fronts: dict[Level, set[Result]]
 ) -> Table:
-    def row(result: Result) -> Row:
-        estimate = evidence.estimate_for(result)
-        levels = [level.key for level, front in fronts.items() if result.scheme.id in front]
-        cells = [
-            time_cell(exchange_of(result)),
-            count_cell(_bytes(result)),
-            security_cell(estimate, "classical"),
-            failure_cell(estimate),
-            Cell(_NOTIONS[result.scheme.notion].name),
-            Cell(", ".join(levels)) if levels else Cell(),
-        ]
-        return Row(result.scheme, name_of(result), cells, result_flags(result))
+    def levels(result: Result) -> str | None:
+        return ", ".join(level.key for level, front in fronts.items() if result in front) or None
 
-    headings = [
-        Heading("exchange", bench.measure),
-        Heading("pk + ct", "bytes"),
-        Heading("computed security", "classical bits"),
-        Heading("computed failure", "log2"),
-        Heading("notion", numeric=False),
-        Heading("on the front at", "level", numeric=False),
+    of, known = Columns(sorted(results, key=group.order)), evidence.estimate_for
+    columns = [
+        time_column(group, of),
+        of.figure("pk + ct", lambda r: count_cell(_bytes(r)), "bytes"),
+        of.figure(
+            "computed security", lambda r: security_cell(known(r), "classical"), "classical bits"
+        ),
+        of.figure("computed failure", lambda r: failure_cell(known(r)), "log2"),
+        of.text("notion", lambda r: _NOTIONS[r.scheme.notion].name),
+        of.text("on the front at level", levels),
     ]
-    ordered = sorted(results, key=lambda result: exchange_of(result).median)
-    return Table("Implementation", headings, [row(result) for result in ordered])
+    return Table([of.text("Implementation", name_cell)], columns)
 
 
-def _spec(bench: Bench, colours: dict[str, str]) -> Spec:
+def _spec(group: Group, colours: dict[str, str]) -> Spec:
     x, y, colour = scaled("x", "x"), scaled("y", "y"), scaled("stroke", "family")
     families = [Style(*pair) for pair in colours.items()]
-    kinds = [*_NOTIONS.values(), _FLAGGED, _FRONT]
     front = subset("front", "datum.front")
     order = {"field": ["x", "y"], "order": ["ascending", "descending"]}
     front["transform"].append({"type": "collect", "sort": order})
@@ -259,15 +250,15 @@ def _spec(bench: Bench, colours: dict[str, str]) -> Spec:
             vega.number_scale("x", "log", "width"),
             vega.number_scale("y", "log", "height"),
             *vega.style_scales(families),
-            *vega.style_scales(kinds, "kind"),
+            *vega.style_scales(_KINDS, "kind"),
         ],
         axes=[
             vega.axis("x", "bottom", "Public key + ciphertext, bytes (log scale)"),
-            vega.axis("y", "left", f"Exchange, {bench.measure} (log scale)"),
+            vega.axis("y", "left", f"Exchange, {group.measure()} (log scale)"),
         ],
         legends=[
             {**vega.legend(families), "values": at("families")},
-            {**vega.legend(kinds, "kind"), "values": at("kinds"), "orient": "bottom"},
+            {**vega.legend(_KINDS, "kind"), "values": at("kinds"), "orient": "bottom"},
         ],
         marks=marks,
     )

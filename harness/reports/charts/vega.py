@@ -91,7 +91,9 @@ def axis_signals(name: str) -> list[Spec]:
     return [{"name": f"{name}Domain", "value": [1, 10]}, {"name": f"{name}Ticks", "value": []}]
 
 
-def axis(name: str, orient: str, title: str | None, *, suffix: str = "", grid: bool = True) -> Spec:
+def axis(
+    name: str, orient: str, title: Spec | str | None, *, suffix: str = "", grid: bool = True
+) -> Spec:
     """For a scale with `axis_signals`. With no unit as `suffix`, thousands are k, M and G."""
     number = "format(datum.value, ',~r')" if suffix else PREFIXED
     return {

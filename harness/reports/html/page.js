@@ -1,7 +1,7 @@
 // Sorts, filters and draws. Every number was worked out before the page was written.
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const [bench, search, family, unflagged] = ["bench", "search", "family", "unflagged"].map((id) =>
+const [group, search, family, unflagged] = ["group", "search", "family", "unflagged"].map((id) =>
   document.getElementById(id),
 );
 const filterable = JSON.parse(document.getElementById("filterable").textContent);
@@ -131,8 +131,8 @@ for (const control of [search, family, unflagged]) {
     for (const chart of charts) chart.outdate();
   });
 }
-bench.addEventListener("change", () => {
-  for (const part of all("[data-bench]")) part.hidden = +part.dataset.bench !== bench.selectedIndex;
+group.addEventListener("change", () => {
+  for (const part of all("[data-group]")) part.hidden = +part.dataset.group !== group.selectedIndex;
   drawAll();
 });
 for (const heading of all("thead th")) heading.addEventListener("click", () => sortTable(heading));

@@ -5,35 +5,25 @@ import hashlib
 import json
 import re
 import shlex
-from dataclasses import dataclass
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from harness.reports.charts import flags
-from harness.reports.charts.benches import name_of
 from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.figure import Figure, View
-from harness.reports.charts.topics import TOPICS, Topic
+from harness.reports.charts.names import MEANINGS, name_of
+from harness.reports.charts.times import source_of
+from harness.reports.charts.topics import TOPICS
 from harness.reports.html import results
 from harness.reports.html.library import vega_script
 from harness.reports.text import printable
 
 
-@dataclass(frozen=True)
-class _Panel:
-    """What a section shows for one bench, or for all if `bench` is None."""
-
-    bench: int | None
-    figure: Figure | None
-
-
 def page(evidence: Evidence, *, scope: str = "", unreadable: int = 0) -> str:
-    """`scope` says what part of the store this is, if not all; `unreadable` counts files."""
-    benches = evidence.benches
+    """The page. `scope` says what it is limited to; `unreadable` counts files."""
     scripts = [vega_script(), _asset("page.js")]
-    runs = [run for bench in benches for run in bench.runs]
+    runs = [run for group in evidence.groups for run in group.runs]
     tls_runs = {(found.run.machine, found.run.started) for found in evidence.tls}
     origins = {(run.machine, run.started) for run in runs} | tls_runs
     environment = Environment(
@@ -49,14 +39,15 @@ def page(evidence: Evidence, *, scope: str = "", unreadable: int = 0) -> str:
         "chart_data": _chart_data,
         "command": shlex.join,
         "counted": _counted,
+        "source": source_of,
     }
     return environment.get_template("page.html").render(
-        benches=benches,
-        sections={name: (topic, _panels(topic, evidence)) for name, topic in TOPICS.items()},
+        groups=evidence.groups,
+        sections={name: (topic, topic.figures(evidence)) for name, topic in TOPICS.items()},
         results=results,
         families=list(evidence.family_colours),
         filterable=_filterable(evidence),
-        flags=flags.MEANINGS,
+        flags=MEANINGS,
         machines=len({machine for machine, _ in origins}),
         stored_runs=max(len(evidence.snapshots), len(runs)) + len(tls_runs),
         newest=max(started for _, started in origins)[:10],
@@ -68,26 +59,16 @@ def page(evidence: Evidence, *, scope: str = "", unreadable: int = 0) -> str:
     )
 
 
-def _panels(topic: Topic, evidence: Evidence) -> list[_Panel]:
-    if topic.of_store:
-        return [_Panel(None, topic.of_store(evidence))]
-    if not evidence.benches:
-        return [_Panel(None, None)]
-    assert topic.of_bench
-    return [_Panel(i, topic.of_bench(evidence, bench)) for i, bench in enumerate(evidence.benches)]
-
-
 def _filterable(evidence: Evidence) -> Markup:
     """Each scheme's family, and the flagged schemes and implementations."""
     schemes = ({r.scheme.id: r.scheme for r in evidence.tls} | evidence.schemes).values()
-    flagged = {scheme.id for scheme in schemes if flags.scheme_flags(scheme)}
-    flagged |= {name_of(result) for result in evidence.results if flags.result_flags(result)}
-    flagged |= {result.case.name for result in evidence.tls if flags.tls_flags(result)}
+    names = [*map(name_of, schemes), *map(name_of, evidence.results), *map(name_of, evidence.tls)]
+    flagged = {name.text for name in names if name.flags}
     return _json({"families": [[s.id, s.family] for s in schemes], "flagged": sorted(flagged)})
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _asset(name: str) -> str:

@@ -1,98 +1,119 @@
-"""The table of every result on a bench, and the facts of where and how it was measured."""
+"""The table of every result in a group, and the facts of where and how it was measured."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from harness.model.run import OPERATIONS, Entry, Footprint
-from harness.reports import constant_time
-from harness.reports.charts.benches import (
-    Bench,
-    count_cell,
+from harness.model.run import OPERATIONS, Entry
+from harness.reports.charts.names import name_cell
+from harness.reports.charts.times import (
+    builds_of,
+    clock_text,
     microseconds,
-    name_of,
-    nanoseconds,
-    run_caveats,
-    series_of,
-    time_cell,
+    quantity_column,
+    run_text,
+    time_column,
 )
-from harness.reports.charts.figure import Cell, Heading, Row, Table
-from harness.reports.charts.flags import result_flags
-from harness.reports.provenance import clock_note, noise_warning
-from harness.reports.records import Result, shown
+from harness.reports.provenance import noise_warning
 from harness.reports.summary import build_text
+from harness.reports.tables.model import Cell, Columns, Table
+from harness.results import constant_time
+from harness.results.groups import NEVER_UNDISTURBED, Group, shown
+from harness.results.quantities import QUANTITIES
+from harness.results.result import SUM_NOTE, Result
+
+Finding = tuple[str, str, str]
+"""A status, the names that it concerns, and the reason."""
 
 
-def results_table(bench: Bench) -> Table:
-    """Columns that are empty on this bench are left out."""
-    headings = [
-        *(Heading(name, bench.measure) for name in ("exchange", *OPERATIONS)),
-        Heading("exchange", "µs"),
-        *(Heading(name, "bytes") for name in ("pk", "ct", "sk", "stack", "heap", "code")),
-        *(
-            Heading(name, numeric=False)
-            for name in ("notion", "standing", "constant time", "build", "run")
-        ),
+def results_table(group: Group) -> Table:
+    """Columns that are empty in this group are left out."""
+
+    def real_time(result: Result) -> Cell | None:
+        time = group.time(result, unit_ns=1e3)
+        return Cell(microseconds(time.centre), time.centre) if time else None
+
+    of = Columns(shown(group.results, matrix=False))
+    columns = [
+        *(time_column(group, of, name) for name in ("exchange", *OPERATIONS)),
+        of.figure("exchange", real_time, "µs"),
+        *(quantity_column(of, found) for found in QUANTITIES if found.detailed),
+        of.text("notion", lambda r: n if (n := r.scheme.notion) == "unknown" else n.upper()),
+        of.text("standing", lambda r: r.scheme.standing.status),
+        of.text("constant time", lambda r: _constant_time(r.entry)),
+        of.text("build", lambda r: build_text(r.entry) if r.entry.status != "skipped" else None),
+        of.text("run", lambda r: run_text(r.run, noise_matters=not group.by_cycles)),
     ]
-    results = shown(list(bench.results), matrix=False)
-    cells = [_cells(result) for result in results]
-    kept = [i for i in range(len(headings)) if any(row[i] != Cell() for row in cells)]
-    rows = [
-        Row(r.scheme, name_of(r), [row[i] for i in kept], [*_status(r), *result_flags(r)])
-        for r, row in zip(results, cells, strict=True)
-    ]
-    return Table("Implementation", [headings[i] for i in kept], rows)
+    key = of.text("Implementation", lambda r: name_cell(r, *_status(r)))
+    return Table([key], [column for column in columns if not column.empty])
 
 
-def problems(bench: Bench) -> list[tuple[str, str, str]]:
-    """The status, name and reason of whatever has no figures; failures first."""
-    return sorted(
-        (
-            result.entry.status,
-            name_of(result) + f" ({build_text(result.entry)})" * (result.entry.status == "failed"),
-            result.entry.reason or "no reason was recorded",
-        )
-        for result in shown(list(bench.results), matrix=False)
-        if _status(result)
-    )
+def findings(group: Group) -> dict[str, list[Finding]]:
+    """The lists under the table, by title, with failures first."""
+    lists = {
+        "Not timed": _untimed(group),
+        "Not ranked": [
+            (NEVER_UNDISTURBED, result.name, "other work kept its core busy, so it has no cycles")
+            for result in _unranked(group)
+        ],
+        "Constant time, failed or not checked": _constant_time_findings(group),
+    }
+    return {title: ordered for title, found in lists.items() if (ordered := sorted(found))}
 
 
-def constant_time_findings(bench: Bench) -> list[tuple[str, str, str]]:
-    """As `problems`, for the checks of constant time. Those skipped alike share a line."""
+def _untimed(group: Group) -> Iterator[Finding]:
+    for result in shown(group.results, matrix=False):
+        if (status := result.entry.status) != "ok":
+            yield status, _named(result, status), result.entry.reason or "no reason was recorded"
+
+
+def _unranked(group: Group) -> list[Result]:
+    return [result for result in group.results if result.best and group.never_undisturbed(result)]
+
+
+def _constant_time_findings(group: Group) -> Iterator[Finding]:
+    """Checks that were skipped alike share a line."""
     names: dict[tuple[str, str], list[str]] = {}
-    for result in bench.results:
+    for result in group.results:
         for check in result.entry.constant_time_checks:
-            build = f" ({build_text(result.entry)})" * (check.status == "failed")
             if check.status != "ok":
                 key = check.status, f"{check.name}: {check.reason}"
-                names.setdefault(key, []).append(name_of(result) + build)
-    return sorted(
-        (status, ", ".join(dict.fromkeys(found)), reason)
-        for (status, reason), found in names.items()
-    )
+                names.setdefault(key, []).append(_named(result, check.status))
+    for (status, reason), found in names.items():
+        yield status, ", ".join(dict.fromkeys(found)), reason
 
 
-def cautions(bench: Bench) -> list[str]:
-    """What a reader must know before trusting any of this bench's times."""
-    notes = []
-    if shares := [r.quiet_share or 0 for r in bench.runs if noise_warning(r.quiet_share)]:
+def _named(result: Result, status: str) -> str:
+    """A failure is of one build, so that is named too."""
+    return f"{result.name} ({build_text(result.entry)})" if status == "failed" else result.name
+
+
+def cautions(group: Group) -> list[str]:
+    """What a reader must know before trusting any of this group's times."""
+    notes = group.warnings
+    shares = [run.quiet_share or 0 for run in group.runs if noise_warning(run.quiet_share)]
+    if shares and not group.by_cycles:
         notes.append(
-            f"Noisy machine: in {_some_runs(len(shares), bench)}, as few as {min(shares):.0%} of"
+            f"Noisy machine: in {_some_runs(len(shares), group)}, as few as {min(shares):.0%} of"
             " the processes had a quiet core. `harness doctor` says how to quieten it."
         )
-    if partial := sum(run.partial for run in bench.runs):
-        notes.append(f"Partial: {_some_runs(partial, bench)} did not finish.")
-    if failed := sum(result.entry.status == "failed" for result in bench.results):
+    if unranked := len(_unranked(group)):
+        notes.append(f"Never undisturbed, and so not ranked: {unranked}. See under the results.")
+    if partial := sum(run.partial for run in group.runs):
+        notes.append(f"Partial: {_some_runs(partial, group)} did not finish.")
+    if failed := sum(result.entry.status == "failed" for result in group.results):
         notes.append(f"Failed, and so not timed: {failed}. The reasons are under the results.")
-    if false := sum(bool(r.entry.constant_time and r.entry.leaks) for r in bench.results):
+    if false := sum(bool(r.entry.constant_time and r.entry.leaks) for r in group.results):
         notes.append(f"Claims of constant time that failed a check: {false}.")
-    if (origin := bench.runs[0].origin) != "harness":
+    if (origin := group.kind.origin) != "harness":
         notes.append(f"Imported from {origin}: not measured or checked by this harness.")
+    if any(result.summed for result in group.results):
+        notes.append(SUM_NOTE)
     return notes
 
 
-def facts(bench: Bench) -> dict[str, str]:
+def facts(group: Group) -> dict[str, str]:
     """The environment is that of the newest run."""
-    run = bench.runs[0]
-    found, entries = run.environment, [result.entry for result in bench.results if result.series]
+    run = group.runs[0]
+    found, entries = run.environment, [result.entry for result in group.results if result.series]
     switches = {"turbo": found.turbo, "SMT": found.smt}
     known = {
         "Processor": _joined(
@@ -111,11 +132,9 @@ def facts(bench: Bench) -> dict[str, str]:
                 *(f"{n} {'on' if on else 'off'}" for n, on in switches.items() if on is not None),
             ]
         ),
-        "Clock": clock_note(run.clock).removeprefix("Clock: ")
-        if run.origin == "harness"
-        else f"{run.clock.name}, in {bench.unit}, as {run.origin} reports it.",
-        "Statistic": run.statistic,
-        "Builds": _joined(bench.builds),
+        "Clock": clock_text(group).removeprefix("Clock: "),
+        "Figure": group.measure(),
+        "Builds": _joined(builds_of(group)),
         "Libraries": _joined(f"{n} {v}" for entry in entries for n, v in entry.libraries.items()),
         "Link layout": "Fixed, so times are of these binaries only: relinking moves code by a few"
         " percent, which `--thorough` covers."
@@ -129,40 +148,14 @@ def _status(result: Result) -> list[str]:
     return [] if result.entry.status == "ok" else [result.entry.status]
 
 
-def _cells(result: Result) -> list[Cell]:
-    whole, sizes, entry = series_of(result, "exchange"), result.scheme.sizes, result.entry
-    ns = nanoseconds(result, whole) if whole else None
-    footprint = whole.footprint if whole else Footprint()
-    counts = [
-        sizes.pk_bytes if sizes else None,
-        sizes.ct_bytes if sizes else None,
-        entry.sk_bytes or (sizes.sk_bytes if sizes else None),
-        footprint.stack_bytes,
-        footprint.heap_bytes,
-        entry.code_bytes,
-    ]
-    notion = result.scheme.notion
-    return [
-        time_cell(whole),
-        *(time_cell(result.series.get(operation)) for operation in OPERATIONS),
-        Cell(microseconds(ns), ns) if ns else Cell(),
-        *map(count_cell, counts),
-        Cell(notion if notion == "unknown" else notion.upper()),
-        Cell(result.scheme.standing.status),
-        _constant_time(entry),
-        Cell(build_text(result.entry)) if entry.status != "skipped" else Cell(),
-        Cell(result.run.id + run_caveats(result.run)),
-    ]
-
-
 def _constant_time(entry: Entry) -> Cell:
     if not entry.constant_time_checks:
         return Cell("claimed", detail="unverified") if entry.constant_time else Cell()
     return Cell(constant_time.verdict(entry), detail=constant_time.by_status(entry))
 
 
-def _some_runs(count: int, bench: Bench) -> str:
-    return "this run" if len(bench.runs) == 1 else f"{count} of the {len(bench.runs)} runs shown"
+def _some_runs(count: int, group: Group) -> str:
+    return "this run" if len(group.runs) == 1 else f"{count} of the {len(group.runs)} runs shown"
 
 
 def _joined(texts: Iterable[str | None]) -> str:

@@ -30,6 +30,8 @@ class Cell:
     extras: Mapping[str, object] = field(default_factory=dict)
     """Further fields of a record, by the ending of their names, such as `ci_low`."""
     _: KW_ONLY
+    detail: str = ""
+    """Small print that a page shows under the text, such as an interval or a source."""
     terminal: str | None = None
     """What a terminal shows in place of `text`, such as a name cut short."""
     above: str = ""
@@ -55,6 +57,8 @@ class Column:
     left: bool = False
     """True for text, and False for figures."""
     _: KW_ONLY
+    unit: str = ""
+    """Small print that a page shows under the title."""
     key: str = ""
     """Its name in records, where that is not its title."""
     group: str = ""
@@ -86,8 +90,10 @@ class Columns(Generic[_Row]):
 
     rows: Sequence[_Row]
 
-    def figure(self, title: str, cell: Callable[[_Row], Cell | int | str | None]) -> Column:
-        return Column(title, [plain(cell(row)) for row in self.rows])
+    def figure(
+        self, title: str, cell: Callable[[_Row], Cell | int | str | None], unit: str = ""
+    ) -> Column:
+        return Column(title, [plain(cell(row)) for row in self.rows], unit=unit)
 
     def text(self, title: str, cell: Callable[[_Row], Cell | int | str | None]) -> Column:
         return Column(title, [plain(cell(row)) for row in self.rows], left=True)

@@ -1,5 +1,6 @@
 """Keeps only the digits that an interval supports."""
 
+import math
 from decimal import ROUND_CEILING, Decimal
 
 from harness.analysis.statistics import Interval
@@ -25,6 +26,14 @@ def rounded(interval: Interval) -> tuple[str, str | None]:
     value = centre.quantize(_unit(place))
     steps = (max(abs(end - value) for end in ends) / _unit(place)).to_integral_value(ROUND_CEILING)
     return f"{value:f}", f"{max(int(steps), 1) * _unit(place):f}"
+
+
+def percent_margin(time: Interval) -> str | None:
+    """How far the further end of the interval lies, in percent and rounded up."""
+    if time.low is None or time.high is None or not time.centre:
+        return None
+    percent = 100 * max(time.high - time.centre, time.centre - time.low) / time.centre
+    return f"{math.ceil(10 * percent) / 10:.1f}" if percent <= 9.9 else str(math.ceil(percent))
 
 
 def _unit(place: int) -> Decimal:

@@ -4,41 +4,52 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from harness.analysis.load import interval_of
 from harness.analysis.statistics import Interval
 from harness.model.policy import Policy
 from harness.model.run import Entry
 from harness.model.tls import Case
-from harness.reports.records import Result
-from harness.reports.tls import TlsResult
 from harness.results.groups import Group
 from harness.results.recommend import Cost, CostModel, kem_cost, total
+from harness.results.result import Result
+from harness.results.tls import TlsResult, tls_groups
 
 _Key = tuple[str | None, ...]
 
 
 def tls_cost_model(handshakes: Sequence[TlsResult]) -> CostModel:
-    """A bare KEM would always beat a whole handshake. So on a machine where some builds were
-    measured in TLS, the others are charged what TLS added to the one nearest in time. Two close
-    schemes then share the noise of one measurement, which cannot reverse their order."""
-    by_build = _comparable(handshakes)
+    """The cost of a whole handshake, on a machine where some builds were measured in TLS.
 
-    def measured(result: Result) -> Cost | None:
-        return _measured(result, by_build.get(_build(result.run.machine, result.entry)))
+    A bare KEM would always beat a whole handshake, so the other builds are charged what TLS added
+    to the one nearest in time. Two close schemes then share the noise of one measurement, which
+    cannot reverse their order. TLS's times are always of the figure that ranks the KEMs.
+    """
+    undisturbed = [r for group in tls_groups(handshakes) if group.by_cycles for r in group.results]
+    by_build = {False: _comparable(handshakes), True: _comparable(undisturbed)}
+
+    def measured(result: Result, cycles: bool) -> Cost | None:
+        found = by_build[cycles].get(_build(result.run.machine, result.entry))
+        return _measured(result, found, cycles) if found else None
 
     @cache
-    def references(group: Group) -> list[tuple[Cost, Cost]]:
-        pairs = ((kem_cost(r, Policy(), group), measured(r)) for r in group.results)
+    def references(group: Group, cycles: bool) -> list[tuple[Cost, Cost]]:
+        pairs = ((kem_cost(r, Policy(), group), measured(r, cycles)) for r in group.results)
         return [(bare, whole) for bare, whole in pairs if bare and whole]
 
-    def cost_of(result: Result, policy: Policy, group: Group) -> Cost | None:
-        bare, padded = kem_cost(result, Policy(), group), kem_cost(result, policy, group)
-        known = references(group) if group.kind.origin == "harness" else None
-        if not (bare and padded and known):
-            return padded
+    def in_tls(result: Result, group: Group, cycles: bool) -> Cost | None:
+        if not ((bare := kem_cost(result, Policy(), group)) and references(group, cycles)):
+            return None
         time = bare.compute_ms.centre
-        nearest = min(known, key=lambda pair: abs(pair[0].compute_ms.centre - time))
-        cost = measured(result) or _with_overhead(bare, *nearest)
+        nearest = min(references(group, cycles), key=lambda p: abs(p[0].compute_ms.centre - time))
+        return measured(result, cycles) or _with_overhead(bare, *nearest)
+
+    def cost_of(result: Result, policy: Policy, group: Group) -> Cost | None:
+        padded = kem_cost(result, policy, group)
+        if not padded or group.kind.origin != "harness":
+            return padded
+        if not (cost := in_tls(result, group, group.by_cycles)):
+            if not (plain := in_tls(result, group, cycles=False)):
+                return padded
+            cost = _with_bytes_of(padded, plain)
         # The policy's extra bytes are all that is not the KEM's, so TLS's own are among them.
         return replace(
             cost,
@@ -69,22 +80,25 @@ def _build(machine: str, of: Entry | Case) -> _Key:
     return machine, of.scheme, of.backend, of.compiler, of.cflags
 
 
-def _measured(result: Result, found: TlsResult | None) -> Cost | None:
-    """None also if the set was redefined between the two runs."""
-    if not found or not (handshake := found.case.handshake):
+def _measured(result: Result, found: TlsResult, cycles: bool) -> Cost | None:
+    """The cost of its own handshake; None if the set was redefined between the two runs."""
+    ours, theirs, handshake = result.scheme, found.scheme, found.case.handshake
+    client, server = (found.time(side, 1e6, cycles=cycles) for side in ("client", "server"))
+    same_set = (ours.parameters, ours.sizes) == (theirs.parameters, theirs.sizes)
+    if not (same_set and handshake and client and server):
         return None
-    if (found.scheme.parameters, found.scheme.sizes) != (
-        result.scheme.parameters,
-        result.scheme.sizes,
-    ):
-        return None
-    return Cost(
-        client_ms=interval_of(handshake.client_ns, 1e-6),
-        server_ms=interval_of(handshake.server_ns, 1e-6),
-        client_bytes=handshake.flights.hello_bytes,
-        server_bytes=handshake.flights.reply_bytes,
-        basis="tls",
-        tls_run=found.run.id,
+    flights = handshake.flights
+    return Cost(client, server, flights.hello_bytes, flights.reply_bytes, "tls", found.run.id)
+
+
+def _with_bytes_of(bare: Cost, plain: Cost) -> Cost:
+    """A KEM's undisturbed times with a handshake's bytes, which no disturbance changes."""
+    caveat = (
+        f"WARNING: TLS run {plain.tls_run} lacks undisturbed cycles, so only its bytes are used and"
+        " the times are of the bare KEMs. Run `harness tls` again to rank whole handshakes."
+    )
+    return replace(
+        bare, client_bytes=plain.client_bytes, server_bytes=plain.server_bytes, caveat=caveat
     )
 
 

@@ -1,0 +1,123 @@
+"""A group's times as cells and text, and the words that say where they come from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from harness.analysis.statistics import Interval
+from harness.model.run import Run
+from harness.reports.provenance import clock_note, noise_warning
+from harness.reports.summary import build_text
+from harness.reports.tables.model import Cell, Column, Columns
+from harness.reports.tables.rounding import percent_margin
+from harness.reports.text import MISSING, compact
+from harness.results.groups import NEVER_UNDISTURBED, Group
+from harness.results.quantities import Quantity, Type
+from harness.results.result import Result
+
+_NAMED = 3
+_BASES = {
+    "counter": "counted by the processor",
+    "calibrated": "calibrated against a chain of known cost",
+}
+
+
+def positive_time(group: Group, result: Result, operation: str = "exchange") -> Interval | None:
+    """The group's figure if ratios and logarithms can be taken of it. Other tools may report 0."""
+    time = group.time(result, operation)
+    return time if time and time.centre > 0 else None
+
+
+def exchange_times(group: Group, results: Iterable[Result]) -> dict[Result, Interval]:
+    """For those of the results that can be drawn."""
+    return {result: time for result in results if (time := positive_time(group, result))}
+
+
+def microseconds(us: float) -> str:
+    """Three digits and no prefix, which on top of the unit's own would be hard to read."""
+    return compact(us) if us < 999.5 else f"{float(f'{us:.3g}'):,.0f}"
+
+
+def time_column(group: Group, of: Columns[Result], operation: str = "exchange") -> Column:
+    return of.figure(operation, lambda r: time_cell(group, r, operation), group.measure(operation))
+
+
+def time_cell(group: Group, result: Result, operation: str = "exchange") -> Cell:
+    if not (time := group.time(result, operation)):
+        return Cell(detail=NEVER_UNDISTURBED if group.never_undisturbed(result, operation) else "")
+    if result.summed and operation == "exchange":
+        detail = "sum of 3"
+    else:
+        detail = f"±{margin}%" if (margin := percent_margin(time)) else "no interval"
+    detail += _real_time(group, result, operation)
+    return Cell(compact(time.centre), time.centre, detail=detail)
+
+
+def time_text(group: Group, result: Result, operation: str = "exchange") -> str:
+    """A time with its unit and interval, for a tooltip."""
+    cell, time = time_cell(group, result, operation), group.time(result, operation)
+    detail = cell.detail
+    if time and time.low is not None:
+        detail = f"{compact(time.low)} to {compact(time.high)}"
+        detail += _real_time(group, result, operation)
+    return f"{cell.text} {group.unit(operation)} ({detail})"
+
+
+def _real_time(group: Group, result: Result, operation: str) -> str:
+    time = group.time(result, operation, 1e3) if group.in_cycles(operation) else None
+    return f", {microseconds(time.centre)} µs" if time else ""
+
+
+def count_cell(count: int | None) -> Cell:
+    return Cell() if count is None else Cell(f"{count:,}", count)
+
+
+def quantity_column(of: Columns[Result], found: Quantity) -> Column:
+    def cell(result: Result) -> Cell:
+        value = found.value(result)
+        if found.type is Type.COUNT and isinstance(value, int):
+            return count_cell(value)
+        return Cell(found.text(result) or MISSING, value)
+
+    column = of.figure(found.title, cell, found.unit or "")
+    return replace(column, left=not found.is_number)
+
+
+def builds_of(group: Group) -> list[str]:
+    return list(dict.fromkeys(build_text(r.entry) for r in group.results if r.series))
+
+
+def clock_text(group: Group) -> str:
+    """A sentence that says what the group's times are."""
+    run = group.runs[0]
+    if group.by_cycles:
+        bases = {_BASES[r.clock.cycles_basis] for r in group.runs if r.clock.cycles_basis}
+        return f"Cycles are those of an undisturbed core, {' or '.join(sorted(bases))}."
+    if run.origin != "harness":
+        return f"Imported from {run.origin}; its clock: {run.clock.name}, in {run.clock.unit}."
+    return clock_note(run.clock)
+
+
+def source_of(group: Group) -> str:
+    """Where the figures come from, for under a chart."""
+    where = [group.runs[0].environment.cpu or "processor unknown", *some(builds_of(group))]
+    runs = runs_text(group.runs, noise_matters=not group.by_cycles)
+    parts = [f"{group.label}: {'; '.join(where)}.", clock_text(group), runs, group.fallback]
+    return " ".join(filter(None, parts))
+
+
+def some(texts: Sequence[str]) -> list[str]:
+    """The first few, and how many more there are."""
+    more = len(texts) - _NAMED
+    return [*texts[:_NAMED], *([f"{more} more"] if more > 0 else [])]
+
+
+def runs_text(runs: Iterable[Run], *, noise_matters: bool = False) -> str:
+    names = list(dict.fromkeys(run_text(run, noise_matters=noise_matters) for run in runs))
+    return f"{'Runs' if len(names) > 1 else 'Run'} {', '.join(some(names))}." if names else ""
+
+
+def run_text(run: Run, *, noise_matters: bool) -> str:
+    """Its id, with what weakens it. Noise matters only to plain times."""
+    applies = {"partial": run.partial, "noisy": noise_matters and noise_warning(run.quiet_share)}
+    caveats = [caveat for caveat, so in applies.items() if so]
+    return f"{run.id} ({', '.join(caveats)})" if caveats else run.id
