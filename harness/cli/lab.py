@@ -182,6 +182,7 @@ def _show(runs: "list[Run]", view: View) -> None:
     from harness.reports.provenance import warnings
     from harness.reports.records import records_of, results_of, shown
     from harness.reports.summary import summary
+    from harness.reports.tables.terminal import as_text
     from harness.workflows.lab.run import across_machines
 
     results = [result for found in runs for result in results_of(found)]
@@ -192,7 +193,7 @@ def _show(runs: "list[Run]", view: View) -> None:
         each = summary(listed, width, details=view.details) if alone or view.details else []
         if alone or not runs:
             return each
-        across = across_machines(results, view.baseline, view.matrix, width, say)
+        across = as_text(across_machines(results, view.baseline, view.matrix, say), width)
         return [*each, "", *across] if each else across
 
     emit(view.output_format, [record for result in listed for record in records_of(result)], lines)

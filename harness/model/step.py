@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from harness.model.run import Unit
+from harness.model.run import CyclesBasis, Unit
 
 DEFAULT_STEP_THRESHOLD = 0.03
 
@@ -42,6 +42,10 @@ class Step:
     dirty: bool = False
     """Either run had changes that were not committed."""
     changes: tuple[Change, ...] = ()
+    cycles_basis: CyclesBasis | None = None
+    """None if the series is of plain figures, and not of undisturbed cycles."""
+    summed: bool = False
+    """The series is of sums of the three operations, which stand for the exchange."""
 
     @property
     def commits(self) -> str | None:

@@ -1,6 +1,7 @@
 """What is known of an implementation's constant time: its authors' claim, and our checks."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from harness.model.run import CONSTANT_TIME_METHODS, Check, Entry
 from harness.results.latest import latest
@@ -29,6 +30,12 @@ class KnownChecks:
                 latest(known, lambda c: c.name, lambda c: c.status != "skipped")
             )
         return self._found.get(key, ())
+
+    def recall(self, machine: str, entry: Entry) -> Entry:
+        """The entry with all that holds for it, as `add` gives."""
+        checks = self.add(machine, entry.binary_sha256, entry.constant_time_checks)
+        same = checks == entry.constant_time_checks
+        return entry if same else replace(entry, constant_time_checks=checks)
 
 
 def verdict(entry: Entry) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from harness.analysis.statistics import Interval
 from harness.model.run import Run, Series, Unit
 from harness.model.timeline import Snapshot
-from harness.results.result import Result, summed_exchange
+from harness.results.result import SETUP, Result, summed_exchange
 
 NEVER_UNDISTURBED = "never undisturbed"
 """What stands in place of the time of a row that lacks its group's cycles."""
@@ -23,6 +23,15 @@ class Kind(NamedTuple):
     unit: Unit
     statistic: str
     has_cycles: bool
+
+    @property
+    def plain(self) -> tuple[str, str, str, str]:
+        """The part that describes the plain figures."""
+        return self[:4]
+
+    @property
+    def cycles_text(self) -> str:
+        return "with cycles" if self.has_cycles else "without cycles"
 
 
 def kind_of(run: Run | Snapshot) -> Kind:
@@ -74,8 +83,7 @@ class Group:
         return sorted(runs.values(), key=lambda run: (run.started, run.id), reverse=True)
 
     def in_cycles(self, operation: str = "exchange") -> bool:
-        """The set-up runs only once in a process, so it always has its plain figure."""
-        return self.by_cycles and operation != "setup"
+        return self.by_cycles and operation != SETUP
 
     def unit(self, operation: str = "exchange") -> Unit:
         return "cycles" if self.in_cycles(operation) else self.kind.unit
@@ -195,7 +203,7 @@ def _label(kind: Kind, siblings: Collection[Kind]) -> str:
     if len({(other.unit, other.statistic) for other in siblings}) > 1:
         details += [kind.unit, kind.statistic]
     if len({other.has_cycles for other in siblings}) > 1:
-        details.append("with cycles" if kind.has_cycles else "without cycles")
+        details.append(kind.cycles_text)
     return f"{kind.machine} ({', '.join(details)})" if details else kind.machine
 
 

@@ -14,7 +14,8 @@ from harness.model.estimate import Estimate
 from harness.model.run import Entry, Run, Series
 from harness.model.scheme import Scheme
 from harness.results.constant_time import verdict
-from harness.results.result import MAIN_OPERATIONS, Result
+from harness.results.groups import NEVER_UNDISTURBED
+from harness.results.result import MAIN_OPERATIONS, SETUP, Result
 
 Value = bool | int | float | str | None
 Record = dict[str, object]
@@ -155,7 +156,7 @@ def _cycles_reason(s: Subject) -> Value:
         return None
     if not s.run.clock.cycles_basis:
         return "its run did not measure cycles"
-    return "it runs once in a process" if s.operation == "setup" else "never undisturbed"
+    return "it runs once in a process" if s.operation == SETUP else NEVER_UNDISTURBED
 
 
 _TEXT, _COUNT, _REAL, _FLAG = Type.TEXT, Type.COUNT, Type.REAL, Type.FLAG

@@ -10,6 +10,8 @@ from harness.model.scheme import Scheme
 from harness.model.selectors import names_of
 
 MAIN_OPERATIONS = (*OPERATIONS, "exchange")
+SETUP = "setup"
+"""The operation that runs only once in a process, and so has only a plain figure."""
 SUM_NOTE = (
     "The exchange was not timed as a whole: its figure is the sum of those for keypair, encaps and"
     " decaps, and has no interval."

@@ -8,7 +8,7 @@ import msgspec
 from harness.model.run import OPERATIONS, Series
 from harness.model.timeline import Point, Snapshot
 from harness.results.groups import Kind, enough_cycles, kind_of
-from harness.results.result import summed_exchange
+from harness.results.result import SETUP, summed_exchange
 
 Build = tuple[str, str, str | None, str | None]
 """A scheme, a back end, a compiler and its flags."""
@@ -64,7 +64,7 @@ def with_points(
     for s in (*series, *sums):
         if s.operation not in operations or not (build := chosen.get(s.entry)):
             continue
-        if not in_cycles or s.operation == "setup":
+        if not in_cycles or s.operation == SETUP:
             points.append(Point(*build, s.operation, s.median, s.ci_low, s.ci_high))
         elif found := s.cycles:
             points.append(Point(*build, s.operation, found.median, found.low, found.high, found.ns))

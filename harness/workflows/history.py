@@ -7,6 +7,9 @@ from dataclasses import dataclass, field, replace
 from harness.analysis.steps import Shift, find_shifts
 from harness.model.step import DEFAULT_STEP_THRESHOLD, Change, Step
 from harness.model.timeline import Snapshot
+from harness.results.groups import Kind
+from harness.results.result import SETUP
+from harness.results.timeline import series_key
 
 __all__ = ["History", "Step", "find_steps"]
 
@@ -29,19 +32,28 @@ class History:
 
     def __init__(self) -> None:
         self._runs: list[Snapshot] = []
-        self._tracks: dict[tuple[str, ...], dict[_Name, _Track]] = {}
+        self._tracks: dict[tuple[Kind, bool], dict[_Name, _Track]] = {}
         self._builds: dict[_Build, _Build] = {}
 
     @property
     def run_count(self) -> int:
         return len(self._runs)
 
+    @property
+    def warnings(self) -> list[str]:
+        """What every output must print with the steps."""
+        if not (count := sum(bool(run.cycles_basis) and not run.in_cycles for run in self._runs)):
+            return []
+        return [
+            f"WARNING: {count} of the runs had too few undisturbed rows for a series in cycles."
+            " Their plain figures form a series of their own."
+        ]
+
     def add(self, snapshot: Snapshot) -> None:
         """Of several builds in one run, the fastest counts."""
         number = len(self._runs)
         self._runs.append(replace(snapshot, points=[]))
-        comparable = snapshot.machine, snapshot.origin, snapshot.unit, snapshot.statistic
-        tracks = self._tracks.setdefault(comparable, {})
+        tracks = self._tracks.setdefault(series_key(snapshot), {})
         for scheme, backend, compiler, cflags, operation, time, _, _, _ in snapshot.points:
             if time <= 0:
                 continue
@@ -68,10 +80,11 @@ class History:
     def _step(self, name: _Name, track: _Track, shift: Shift) -> Step:
         ends = shift.index - 1, shift.index
         before, after = (self._runs[track.runs[end]] for end in ends)
+        in_cycles = after.in_cycles and name[2] != SETUP
         return Step(
             after.machine,
             *name,
-            unit=after.unit,
+            unit="cycles" if in_cycles else after.unit,
             ratio=shift.after / shift.before,
             median_before=round(shift.before, 2),
             median_after=round(shift.after, 2),
@@ -83,6 +96,8 @@ class History:
             commit_after=after.commit,
             dirty=bool(before.dirty or after.dirty),
             changes=tuple(_changes(before, after, *(track.builds[end] for end in ends))),
+            cycles_basis=after.cycles_basis if in_cycles else None,
+            summed=after.summed and name[2] == "exchange",
         )
 
 

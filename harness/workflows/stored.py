@@ -1,15 +1,18 @@
 """Chooses among stored results, and reads in full only the files that hold the chosen ones."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from harness.model.errors import InputError, nearest
+from harness.model.errors import InputError
 from harness.model.run import Run
-from harness.model.selectors import choose, names_of
+from harness.model.selectors import names_of
 from harness.model.timeline import Snapshot
-from harness.reports.records import MAIN_OPERATIONS, Result, results_of
+from harness.results.constant_time import KnownChecks
+from harness.results.filter import Filter
+from harness.results.groups import groups_of, kind_of, results_of
+from harness.results.latest import latest as latest_of
+from harness.results.result import MAIN_OPERATIONS, Result
 from harness.store.files import read_run
 from harness.store.index import outlines
 from harness.store.index_skim import Outline, snapshot_of
@@ -32,44 +35,41 @@ def stored_results(
 
     That is the default unless runs are named. Each result's `run` keeps only the chosen entries.
     """
-    listed = _listed(store, on_unreadable, machines, run_ids)
-    wanted = _selected(listed, selectors)
+    only, everything = Filter(selectors, machines, run_ids), outlines(store, on_unreadable)
+    listed = _listed(everything, only)
+    wanted = _selected(listed, only)
     choice = _latest if (not run_ids if latest is None else latest) else _every
     while True:
-        results: list[Result] = []
+        runs: dict[Path, Run] = {}
         for path, names in choice(listed, wanted).items():
             try:
-                results += results_of(_narrowed(read_run(path), names))
+                runs[path] = _narrowed(read_run(path), names)
             except InputError as error:  # it has changed since it was listed: choose again
                 on_unreadable(str(error))
                 listed = [pair for pair in listed if pair[0] != path]
                 break
         else:
-            if choice is _latest:
-                _recall_constant_time(results, listed, wanted)
-            return results
+            results = [r for run in _with_known_checks(runs, everything) for r in results_of(run)]
+            return _ranked_together(results) if choice is _latest else results
 
 
-def _recall_constant_time(
-    results: list[Result], listed: Sequence[_Listed], wanted: set[_Name] | None
-) -> None:
-    """A binary that is timed again keeps what its last check found, a leak above all."""
-    unchecked = {
-        (r.run.machine, r.entry.binary_sha256): r
-        for r in results
-        if r.entry.binary_sha256 and not r.entry.constant_time_checks
-    }
-    checked = [pair for pair in listed if pair[1].checks]
-    for path in _latest(checked, wanted) if unchecked else ():
-        with suppress(InputError):  # it has changed since it was listed
-            run = read_run(path)
-            for entry in run.entries:
-                result = unchecked.get((run.machine, entry.binary_sha256 or ""))
-                if result and entry.constant_time_checks:
-                    checks = entry.constant_time_checks
-                    recalled = replace(result.entry, constant_time_checks=checks)
-                    results[results.index(result)] = replace(result, entry=recalled)
-                    del unchecked[run.machine, entry.binary_sha256 or ""]
+def _with_known_checks(runs: dict[Path, Run], everything: Sequence[_Listed]) -> Iterator[Run]:
+    """Each run with what any earlier one in the store found about its binaries' constant time."""
+    known = KnownChecks()
+    last_findings: dict[str, bytes] = {}
+    for path, outline in everything:
+        if last_findings.get(outline.machine) != outline.findings:  # the same again adds nothing
+            last_findings[outline.machine] = outline.findings
+            for binary, checks in outline.checks:
+                known.add(outline.machine, binary, checks)
+        if run := runs.get(path):
+            yield replace(run, entries=tuple(known.recall(run.machine, e) for e in run.entries))
+
+
+def _ranked_together(results: Sequence[Result]) -> list[Result]:
+    """The same results, with the best builds chosen by their group's figure and not their run's."""
+    members = {group.kind: iter(group.results) for group in groups_of(results)}
+    return [next(members[kind_of(result.run)]) for result in results]
 
 
 def stored_snapshots(
@@ -81,8 +81,9 @@ def stored_snapshots(
     operations: Collection[str] = MAIN_OPERATIONS,
 ) -> Iterator[Snapshot]:
     """Every run's series of `operations`, oldest run first, with one run in memory at a time."""
-    listed = _listed(store, on_unreadable, machines, ())
-    wanted = _selected(listed, selectors)
+    only = Filter(selectors, machines)
+    listed = _listed(outlines(store, on_unreadable), only)
+    wanted = _selected(listed, only)
     for path in _every(listed, wanted):
         try:
             yield snapshot_of(path, operations, wanted)
@@ -92,7 +93,7 @@ def stored_snapshots(
 
 def stored_run(store: Path, run_id: str, on_unreadable: Callable[[str], None]) -> Run:
     """The one run whose id starts so."""
-    (path, first), *others = _listed(store, on_unreadable, (), [run_id])
+    (path, first), *others = _listed(outlines(store, on_unreadable), Filter(run_ids=[run_id]))
     if others:
         raise InputError(
             f"{len(others) + 1} runs start with {run_id!r}, such as {first.id} and"
@@ -101,40 +102,18 @@ def stored_run(store: Path, run_id: str, on_unreadable: Callable[[str], None]) -
     return read_run(path)
 
 
-def _listed(
-    store: Path,
-    on_unreadable: Callable[[str], None],
-    machines: Sequence[str],
-    run_ids: Sequence[str],
-) -> list[_Listed]:
-    listed = outlines(store, on_unreadable)
-    listed = _only(listed, machines, "machine", lambda run: run.machine, str.__eq__)
-    return _only(listed, run_ids, "run", lambda run: run.id, str.startswith)
+def _listed(everything: Sequence[_Listed], only: Filter) -> list[_Listed]:
+    kept = set(map(id, only.files(run for _, run in everything)))
+    return [pair for pair in everything if id(pair[1]) in kept]
 
 
-def _only(
-    listed: list[_Listed],
-    wanted: Sequence[str],
-    what: str,
-    name_of: Callable[[Outline], str],
-    fits: Callable[[str, str], bool],
-) -> list[_Listed]:
-    names = {name_of(run) for _, run in listed}
-    kept: set[str] = set()
-    for text in wanted:
-        if not (fitting := {name for name in names if fits(name.lower(), text.lower())}):
-            raise InputError(f"the store has no {what} {text!r}{nearest(text, names)}")
-        kept |= fitting
-    return [pair for pair in listed if name_of(pair[1]) in kept] if wanted else listed
-
-
-def _selected(listed: Sequence[_Listed], selectors: Sequence[str]) -> set[_Name] | None:
+def _selected(listed: Sequence[_Listed], only: Filter) -> set[_Name] | None:
     """None stands for everything."""
-    if not (selectors and listed):
+    if not only.selectors:
         return None
     distinct = {run.contents: run for _, run in listed}.values()
     held = list({item for run in distinct for item in run.held})
-    chosen = choose(selectors, held, lambda item: names_of(item.scheme, item.backend))
+    chosen = only.select(held, lambda item: names_of(item.scheme, item.backend))
     return {(item.scheme.id, item.backend) for item in chosen}
 
 
@@ -147,19 +126,17 @@ def _every(listed: Sequence[_Listed], wanted: set[_Name] | None) -> dict[Path, s
 
 
 def _latest(listed: Sequence[_Listed], wanted: set[_Name] | None) -> dict[Path, set[_Name] | None]:
-    """A later failure hides an earlier figure. A later skip does not: nothing was learnt."""
-    chosen: dict[tuple[str, str, _Name], tuple[Path, bool]] = {}
-    seen = set()
-    for path, run in reversed(listed):
-        if (alike := (run.machine, run.origin, run.contents)) in seen:
-            continue
-        seen.add(alike)
-        for scheme, backend, tried in run.held:
-            key = (run.machine, run.origin, (scheme.id, backend))
-            if key not in chosen or (tried and not chosen[key][1]):
-                chosen[key] = path, tried
+    # Of runs that hold the same, only the newest can matter. That spares unpacking the others.
+    newest = {(run.machine, run.origin, run.contents): path for path, run in listed}
+    paths = set(newest.values())
+    held = (
+        (path, (run.machine, run.origin), (item.scheme.id, item.backend), item.tried)
+        for path, run in listed
+        if path in paths
+        for item in run.held
+    )
     names: dict[Path, set[_Name]] = {}
-    for (_, _, name), (path, _) in chosen.items():
+    for path, _, name, _ in latest_of(held, key=lambda row: row[1:3], tried=lambda row: row[3]):
         if wanted is None or name in wanted:
             names.setdefault(path, set()).add(name)
     return {path: names[path] for path, _ in listed if path in names}

@@ -1,27 +1,30 @@
 """`harness table`: from a request to the bytes of a table."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.analysis.link import Link
 from harness.model.errors import InputError
-from harness.model.selectors import choose, names_of
-from harness.reports.formats import as_csv, as_json
-from harness.reports.records import Record, Result, records_of, shown
+from harness.model.selectors import choose
+from harness.reports.formats import render
 from harness.reports.summary import summary
 from harness.reports.tables.compose import compose
-from harness.reports.tables.latex import as_latex
-from harness.reports.tables.markup import as_markdown, as_text
-from harness.reports.tables.model import Shape, Table
+from harness.reports.tables.grid import Shape, grid_of
+from harness.reports.tables.model import Code, Document, Table
 from harness.reports.tables.tls import tls_table
-from harness.reports.tls import TlsResult, tls_records
+from harness.results.filter import Filter
+from harness.results.groups import groups_of, shown
+from harness.results.quantities import Record, records_of
+from harness.results.result import Result
+from harness.results.tls import TlsResult, tls_groups, tls_records
 from harness.store.tls import holds_only_tls
 from harness.workflows.stored import stored_results
 from harness.workflows.tls.stored import stored_tls_results
 
 BINARY_FORMATS = ("xlsx", "parquet")
+_RECORD_FORMATS = ("json", "csv", "parquet")
 
 
 @dataclass(frozen=True)
@@ -39,23 +42,18 @@ class Request:
 
 
 def make_table(
-    store: Path, request: Request, on_unreadable: Callable[[str], None], width: int = 100
+    store: Path, request: Request, warn: Callable[[str], None], width: int = 100
 ) -> bytes:
-    """Only the `table` format depends on `width`."""
-    baseline, selectors = request.shape.baseline, request.selectors
+    """`warn` is told of unreadable files, and of the warnings that records have no place for.
+
+    Only the `table` format depends on `width`.
+    """
     if request.tls or (not request.shaped and holds_only_tls(store)):
-        found = stored_tls_results(
-            store,
-            on_unreadable,
-            selectors=selectors,
-            machines=request.machines,
-            run_ids=request.run_ids,
-            latest=request.latest,
-        )
-        return _tls_table(store, request, found, width)
+        return _tls_table(store, request, warn, width)
+    baseline, selectors = request.shape.baseline, request.selectors
     results = stored_results(
         store,
-        on_unreadable,
+        warn,
         selectors=[*selectors, baseline] if selectors and baseline else selectors,
         machines=request.machines,
         run_ids=request.run_ids,
@@ -64,88 +62,80 @@ def make_table(
     if not results:
         raise InputError(f"{store} holds no readable run; `harness run --all` makes one")
     if baseline:
-        choose([baseline], results, _names)
-    chosen = choose(selectors, results, _names) if selectors and baseline else results
-    listed = shown(chosen, matrix=request.shape.rows == "build")
-    command = _command(request, results)
+        choose([baseline], results, lambda result: result.names)
+    chosen = Filter(selectors).select(results, lambda result: result.names)
+    matrix, command = request.shape.rows == "build", _command(request, results)
+    listed = shown(chosen, matrix=matrix)
+    records = (record for result in listed for record in records_of(result))
+    if request.shaped or request.output_format in ("markdown", "latex", "xlsx"):
+        grid = grid_of(results, request.shape, selectors)
+        _tell(request, grid.warnings, warn)
+        return _written(request, compose(grid, command), records, width)
+    if request.output_format == "table":
+        return _encoded(request, [], _summary(listed, request, width), width)
+    groups = groups_of(chosen, matrix=matrix)
+    _tell(request, (text for group in groups for text in group.warnings), warn)
+    if request.output_format == "parquet":
+        from harness.reports.frame import as_frame
+        from harness.reports.tables.parquet import as_parquet
 
-    def table() -> Table:
-        return compose(results, chosen, request.shape, command)
-
-    def records() -> list[Record]:
-        return [record for result in listed for record in records_of(result)]
-
-    if not request.shaped and request.output_format == "table":
-        return _joined(_summary(listed, request, width))
-    if not request.shaped and request.output_format == "parquet":
-        return _parquet(None, listed, command)
-    return _written(request, table, records, command, width)
+        return as_parquet(as_frame(listed), command)
+    return _encoded(request, list(records), [], width)
 
 
-def _tls_table(store: Path, request: Request, found: Sequence[TlsResult], width: int) -> bytes:
+def _tls_table(store: Path, request: Request, warn: Callable[[str], None], width: int) -> bytes:
+    found = stored_tls_results(
+        store,
+        warn,
+        selectors=request.selectors,
+        machines=request.machines,
+        run_ids=request.run_ids,
+        latest=request.latest,
+    )
     if not found:
         chosen = request.selectors or request.machines or request.run_ids
         what = "no TLS result that matches" if chosen else "no readable TLS run"
         raise InputError(f"{store} holds {what}; `harness tls SELECTOR` makes one")
-    command = _command(request, found) + " --tls" + " --details" * request.details
-    return _written(
-        request,
-        lambda: tls_table(found, command, Link(), details=request.details),
-        lambda: [record for result in found for record in tls_records(result, Link())],
-        command,
-        width,
-    )
+    command = f"{_command(request, found)} --tls{' --details' if request.details else ''}"
+    _tell(request, (text for group in tls_groups(found) for text in group.warnings), warn)
+    table = tls_table(found, command, Link(), details=request.details)
+    return _written(request, table, (r for each in found for r in tls_records(each, Link())), width)
 
 
-def _written(
-    request: Request,
-    table: Callable[[], Table],
-    records: Callable[[], list[Record]],
-    command: str,
-    width: int,
-) -> bytes:
-    match request.output_format:
-        case "xlsx":
-            from harness.reports.tables.xlsx import as_xlsx
-
-            return as_xlsx(table(), records())
-        case "parquet":
-            return _parquet(table().records() if request.shaped else records(), (), command)
-        case "json" | "csv":
-            write = as_json if request.output_format == "json" else as_csv
-            text = write(table().records() if request.shaped else records())
-        case "markdown":
-            text = as_markdown(table())
-        case "latex":
-            text = as_latex(table())
-        case _:
-            return _joined(as_text(table(), width))
-    return text.encode(errors="replace")
+def _tell(request: Request, warnings: Iterable[str], warn: Callable[[str], None]) -> None:
+    if request.output_format in _RECORD_FORMATS:
+        for text in dict.fromkeys(warnings):
+            warn(text.replace("WARNING: ", "", 1))
 
 
-def _joined(lines: Sequence[str]) -> bytes:
-    return "".join(f"{line}\n" for line in lines).encode(errors="replace")
+def _written(request: Request, table: Table, records: Iterable[Record], width: int) -> bytes:
+    """`records` are the plain ones, in whose place a shaped table gives its own."""
+    if request.output_format == "xlsx":
+        from harness.reports.tables.xlsx import as_xlsx
+
+        return as_xlsx(table, list(records))
+    if request.output_format not in _RECORD_FORMATS:
+        return _encoded(request, [], [table], width)
+    rows = table.records() if request.shaped else list(records)
+    if request.output_format == "parquet":
+        import pandas as pd
+
+        from harness.reports.tables.parquet import as_parquet
+
+        return as_parquet(pd.DataFrame(rows), table.command)
+    return _encoded(request, rows, [], width)
 
 
-def _names(result: Result) -> list[str]:
-    return names_of(result.scheme, result.entry.backend)
+def _encoded(request: Request, records: Sequence[Record], document: Document, width: int) -> bytes:
+    return render(request.output_format, records, document, width).encode(errors="replace")
 
 
-def _summary(results: Sequence[Result], request: Request, width: int) -> list[str]:
+def _summary(results: Sequence[Result], request: Request, width: int) -> Document:
     parts: dict[str, list[Result]] = {}
     for result in results:
         parts.setdefault("" if request.latest else result.run.id, []).append(result)
     texts = [summary(part, width, details=request.details) for part in parts.values()]
-    return [line for text in texts for line in ["", *text]][1:]
-
-
-def _parquet(records: list[Record] | None, results: Sequence[Result], command: str) -> bytes:
-    import pandas as pd
-
-    from harness.reports.frame import as_frame
-    from harness.reports.tables.parquet import as_parquet
-
-    return as_parquet(pd.DataFrame(records) if records else as_frame(results), command)
+    return [Code(line) for text in texts for line in ["", *text]][1:]
 
 
 def _command(request: Request, results: Sequence[Result | TlsResult]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from harness.model.run import CONSTANT_TIME_METHODS, Check
-from harness.reports import constant_time
+from harness.results import constant_time
 from harness.store import files
 from tests.support.cli import harness, records
 from tests.support.runs import made_up_run
@@ -63,7 +63,9 @@ def test_a_failed_check_overrules_the_claim_and_gaps_are_told(store):
     assert "failed the check by valgrind" in found["b"]["reasons"]
     assert "unverified for 1 of the 2" in done.stderr
     assert "partial for 1 of the 2" in done.stderr
-    assert "a/fast FAILED the constant-time" in harness("recommend", "--results", store).stdout
+    unasked = harness("recommend", "--results", store).stdout
+    assert "b/ref FAILED the constant-time" in unasked
+    assert ("a/wide" in unasked, "a/fast" in unasked) == (True, False)
 
 
 def test_a_later_run_keeps_the_findings_only_for_the_same_binary(store):

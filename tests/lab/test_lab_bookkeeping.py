@@ -18,7 +18,8 @@ from harness.measure.study_shards import Ledger
 from harness.model.campaign import Checkpoint, Counts
 from harness.model.errors import MachineError
 from harness.model.progress import SILENT
-from harness.reports.records import results_of
+from harness.reports.tables.terminal import as_text
+from harness.results.groups import results_of
 from harness.store.campaigns import read_checkpoint
 from harness.store.files import save
 from harness.workflows.failures.tilted import count_tilted
@@ -52,12 +53,12 @@ def test_the_table_has_ratios_to_a_baseline_that_every_machine_timed():
         made_up_run({"a/ref": "skipped", "b/ref": 800, "c/ref": 200}, machine="two"),
     ]
     results, notes = [result for run in runs for result in results_of(run)], []
-    lines = across_machines(results, None, False, 200, notes.append)
+    lines = as_text(across_machines(results, None, False, notes.append), 200)
     [row] = [line for line in lines if line.startswith("c ")]
     assert " 4.0" in row
     assert " 0.25" in row
     assert "b" in row.split(), "it changes places with b"
-    assert across_machines(results, "mistyped", False, 200, notes.append) == lines
+    assert as_text(across_machines(results, "mistyped", False, notes.append), 200) == lines
     assert len(notes) == 1
 
 

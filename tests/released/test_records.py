@@ -28,7 +28,7 @@ def released_records(name):
 
 def is_added_since(record):
     """An imported run has gained the sum of its three operations."""
-    return record.get("origin") == "supercop" and record["operation"] == "exchange"
+    return record.get("summed") in (True, "true")
 
 
 def assert_released_values(name, records, read=lambda value, _: value):

@@ -17,7 +17,7 @@ from pyarrow import parquet
 
 from harness.analysis.statistics import Interval
 from harness.model.errors import InputError
-from harness.reports.tables.model import Shape
+from harness.reports.tables.grid import Shape
 from harness.reports.tables.rounding import rounded
 from harness.store import files
 from harness.workflows.table import Request, make_table

@@ -115,7 +115,7 @@ def command(
 
     Example: harness table --rows scheme --baseline ml-kem-768 --output times.tex
     """
-    from harness.reports.tables.model import Shape
+    from harness.reports.tables.grid import Shape
     from harness.workflows.table import BINARY_FORMATS, Request, make_table
 
     if all_runs and latest:

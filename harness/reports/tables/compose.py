@@ -1,113 +1,121 @@
-"""From results and a shape to a table."""
+"""A shaped table, from its grid."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from harness.model.errors import InputError, nearest
-from harness.reports.records import MAIN_OPERATIONS, Result
 from harness.reports.tables import times
-from harness.reports.tables.facts import OF_BUILDS, OF_SCHEMES, Fact
-from harness.reports.tables.grid import Row, Side, build_of, rows_of, sides_of
-from harness.reports.tables.model import Cell, Field, Shape, Table, plain
+from harness.reports.tables.grid import Grid, Side
+from harness.reports.tables.model import Cell, Column, Columns, Table, plain
 from harness.reports.tables.notes import notes
+from harness.results.quantities import QUANTITIES, Quantity, quantity
+from harness.results.result import MAIN_OPERATIONS, Result
 
-_IN_RECORDS: dict[str, Callable[[Result], str | None]] = {
-    "status": lambda r: r.entry.status,
-    "run": lambda r: r.run.id,
-    "machine": lambda r: r.run.machine,
-    "compiler": lambda r: build_of(r) or None,
-    "clock": lambda r: r.run.clock.name,
-}
+_NAMING_A_RECORD = ("scheme", "backend", "operation")
+_Asked = str | Quantity
+"""A column that was asked for: the time of an operation, or a quantity."""
 
 
-def compose(
-    results: Sequence[Result], shown: Sequence[Result], shape: Shape, command: str
-) -> Table:
-    """`shown` are those of `results` that get a row; the others can still be a baseline."""
-    rows, sides = rows_of(shown, shape.rows), sides_of(results, shown, shape.rows)
-    names = _column_names(shape, shown, len(sides))
-    operations = [name for name in names if name not in OF_SCHEMES and name not in OF_BUILDS]
-    if shape.baseline and not operations:
+def compose(grid: Grid, command: str) -> Table:
+    rows, sides = grid.rows, grid.sides
+    asked = _asked(grid)
+    operations = [column for column in asked if isinstance(column, str)]
+    if grid.shape.baseline and not operations:
         raise InputError("--baseline needs a time among the --columns, such as exchange")
     ranked_by = None
     if len(sides) > 1 and operations:
         ranked_by = "exchange" if "exchange" in operations else operations[0]
     common = times.common_times(sides, rows, ranked_by) if ranked_by else []
 
-    by_side: list[Field] = []
+    by_side: list[Column] = []
     for index, side in enumerate(sides):
-        fields = list(_side_fields(side, rows, names, shape))
-        fields += [times.rank_field(common[index], rows)] if common else []
-        by_side += [replace(f, group=side.label) for f in fields] if len(sides) > 1 else fields
-    by_side += [times.swaps_field(common, rows)] if common else []
-    once = [_once(name, sides, rows) for name in names if name in OF_SCHEMES]
+        columns = list(_of_side(grid, side, asked))
+        columns += [times.rank_column(common[index], rows)] if common else []
+        by_side += [replace(c, group=side.label) for c in columns] if len(sides) > 1 else columns
+    by_side += [times.swaps_column(common, rows)] if common else []
+    of_schemes = [q for q in asked if isinstance(q, Quantity) and q.scope == "scheme"]
+    once = [_once(grid, q) for q in of_schemes]
     # Columns keep the order asked for, as far as the sides staying together allows.
-    leading = next((i for i, name in enumerate(names) if name not in OF_SCHEMES), len(names))
+    leading = next((i for i, column in enumerate(asked) if column not in of_schemes), len(asked))
     return Table(
-        keys=list(_keys(rows, shape)),
-        fields=[*once[:leading], *by_side, *once[leading:]],
-        notes=notes(sides, rows, shape, names, ranked_by),
+        keys=list(_keys(grid)),
+        columns=[*once[:leading], *by_side, *once[leading:]],
+        notes=notes(grid, operations, ranked_by, computed=any(q.kind for q in of_schemes)),
         command=command,
     )
 
 
-def _column_names(shape: Shape, shown: Sequence[Result], sides: int) -> list[str]:
-    if not shape.columns:
-        return [*(MAIN_OPERATIONS if sides == 1 else ["exchange"]), "pk_bytes", "ct_bytes"]
-    operations = (*MAIN_OPERATIONS, *(name for result in shown for name in result.series))
-    known = {_folded(name): name for name in (*operations, *OF_SCHEMES, *OF_BUILDS)}
-    for name in shape.columns:
+def _asked(grid: Grid) -> list[_Asked]:
+    if not grid.shape.columns:
+        usual = MAIN_OPERATIONS if len(grid.sides) == 1 else ["exchange"]
+        return [*usual, quantity("pk_bytes"), quantity("ct_bytes")]
+    timed = (name for side in grid.sides for r in side.by_row.values() for name in r.series)
+    known: dict[str, _Asked] = {_folded(name): name for name in (*MAIN_OPERATIONS, *timed)}
+    known |= {q.name: q for q in QUANTITIES if q.name not in (*known, *_NAMING_A_RECORD)}
+    for name in grid.shape.columns:
         if _folded(name) not in known:
             raise InputError(
                 f"--columns: no column {name!r}{nearest(_folded(name), known)}."
-                f" These results have: {', '.join(known.values())}"
+                f" These results have: {', '.join(known)}"
             )
-    return list(dict.fromkeys(known[_folded(name)] for name in shape.columns))
+    return list(dict.fromkeys(known[_folded(name)] for name in grid.shape.columns))
 
 
 def _folded(name: str) -> str:
     return name.strip().lower().replace("-", "_")
 
 
-def _keys(rows: Sequence[Row], shape: Shape) -> Iterator[Field]:
-    yield Field("scheme", "scheme", [plain(row.scheme) for row in rows], left=True)
-    if shape.rows != "scheme":
-        yield Field("backend", "back end", [plain(row.backend) for row in rows], left=True)
-    if shape.rows == "build":
-        yield Field("build", "build", [plain(row.build or None) for row in rows], left=True)
+def _keys(grid: Grid) -> Iterator[Column]:
+    rows, of = grid.rows, Columns(grid.rows)
+    yield of.text("scheme", lambda row: row.scheme)
+    if grid.shape.rows != "scheme":
+        yield replace(of.text("back end", lambda row: row.backend), key="backend")
+    if grid.shape.rows == "build":
+        yield of.text("build", lambda row: row.build or None)
     if len({(row.scheme, row.parameters) for row in rows}) > len({row.scheme for row in rows}):
-        cells = [plain(row.parameters or None) for row in rows]
-        yield Field("parameters", "parameters", cells, left=True)
+        yield of.text("parameters", lambda row: row.parameters or None)
 
 
-def _side_fields(
-    side: Side, rows: Sequence[Row], names: Sequence[str], shape: Shape
-) -> Iterator[Field]:
-    def column(key: str, fact: Fact) -> Field:
-        cells = [fact.cell(side.by_row[row]) if row in side.by_row else Cell() for row in rows]
-        return Field(key, fact.title, cells, fact.left)
+def _of_side(grid: Grid, side: Side, asked: Sequence[_Asked]) -> Iterator[Column]:
+    results = [side.by_row.get(row) for row in grid.rows]
 
-    def hidden(key: str, text: Callable[[Result], str | None]) -> Field:
-        return replace(column(key, Fact(key, lambda r: plain(text(r)))), for_people=False)
+    def column(of: Quantity) -> Column:
+        return _column(of, [_cell(of, result) if result else Cell() for result in results])
 
-    if shape.rows == "scheme":
-        yield column("backend", Fact("back end", lambda r: plain(r.entry.backend), left=True))
-    bases = times.baselines(side, rows, shape.baseline) if shape.baseline else None
-    for name in names:
-        if name in OF_BUILDS:
-            yield column(name, OF_BUILDS[name])
-        elif name not in OF_SCHEMES:
-            yield times.time_field(side, rows, name, shape.unit)
-            if bases:
-                yield times.ratio_field(side, rows, name, bases)
-    yield from (hidden(key, text) for key, text in _IN_RECORDS.items())
+    def hidden(key: str, text: Callable[[Result], str | None]) -> Column:
+        return Column(key, [plain(text(r) if r else None) for r in results], for_people=False)
+
+    if grid.shape.rows == "scheme":
+        yield column(quantity("backend"))
+    bases = times.baselines(grid, side)
+    for wanted in asked:
+        if isinstance(wanted, str):
+            yield from times.time_columns(side.group, results, bases, wanted, grid.shape.unit)
+        elif wanted.scope != "scheme":
+            yield column(wanted)
+    for of in map(quantity, ("status", "run", "machine", "compiler", "clock", "cycles_basis")):
+        if of not in asked:
+            yield hidden(of.name, (lambda r: r.build or None) if of.name == "compiler" else of.text)
+    yield hidden("ranked_by", lambda _: side.group.measure())
 
 
-def _once(name: str, sides: Sequence[Side], rows: Sequence[Row]) -> Field:
-    """From the newest run that knows it."""
-    fact, cells = OF_SCHEMES[name], []
-    for row in rows:
-        found = [side.by_row[row] for side in sides if row in side.by_row]
+def _once(grid: Grid, of: Quantity) -> Column:
+    """What is the same on every machine, from the newest run that knows it."""
+    cells = []
+    for row in grid.rows:
+        found = [side.by_row[row] for side in grid.sides if row in side.by_row]
         found.sort(key=lambda result: result.run.started, reverse=True)
-        cells.append(next((cell for cell in map(fact.cell, found) if cell != Cell()), Cell()))
-    return Field(name, fact.title, cells, fact.left)
+        known = (_cell(of, result) for result in found)
+        cells.append(next((cell for cell in known if cell != Cell()), Cell()))
+    return _column(of, cells)
+
+
+def _column(of: Quantity, cells: Sequence[Cell]) -> Column:
+    return Column(of.heading, cells, left=not of.is_number, key=of.name)
+
+
+def _cell(of: Quantity, result: Result) -> Cell:
+    if (text := of.text(result)) is None:
+        return Cell()
+    extras = {"kind": quantity(of.kind).value(result)} if of.kind else {}
+    return Cell(text, of.value(result), extras=extras)

@@ -1,17 +1,29 @@
-"""Sorts results into rows, and into sides: the groups of columns whose times are comparable."""
+"""The grid of a shaped table: its rows, and its sides, which are groups of columns."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 from harness.model.errors import InputError
-from harness.model.run import Run
-from harness.model.selectors import matches, names_of
-from harness.reports.records import Result
-from harness.reports.tables.model import Rows
+from harness.results.filter import Filter
+from harness.results.groups import Group, groups_of, may_stand_in
+from harness.results.result import Result
 
 MAX_SIDES = 100
+NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6}
+Rows = Literal["implementation", "scheme", "build"]
+_Parts = tuple[str, ...]
+"""All that a side's label could say, beginning with the machine."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    rows: Rows = "implementation"
+    columns: Sequence[str] = ()
+    baseline: str | None = None
+    unit: str | None = None
+    """A key of NANOSECONDS; None leaves each time in the unit of its figure."""
 
 
 class Row(NamedTuple):
@@ -29,32 +41,70 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Side:
-    """One machine, measured by one tool in one unit and statistic."""
+    """A group of comparable results, or one run of it."""
 
     label: str
-    results: Sequence[Result]
-    """Also those that only serve as a baseline."""
+    group: Group
+    """It also holds the results that only serve as a baseline."""
     by_row: dict[Row, Result]
 
+
+@dataclass(frozen=True)
+class Grid:
+    shape: Shape
+    rows: Sequence[Row]
+    sides: Sequence[Side]
+
     @property
-    def run(self) -> Run:
-        return self.results[0].run
+    def warnings(self) -> list[str]:
+        fallbacks = [f"{s.label}: {s.group.fallback}" for s in self.sides if s.group.fallback]
+        return [*fallbacks, *dict.fromkeys(s.group.split for s in self.sides if s.group.split)]
 
 
-def build_of(result: Result) -> str:
-    return " ".join(filter(None, [result.entry.compiler, result.entry.cflags]))
+def grid_of(results: Sequence[Result], shape: Shape, selectors: Sequence[str] = ()) -> Grid:
+    """Only the results that `selectors` match get a row; the others can still be a baseline."""
+
+    def selected(some: Sequence[Result]) -> list[Result]:
+        return Filter(selectors, strict=False).select(some, lambda result: result.names)
+
+    groups = {parts: g for parts, g in _apart(groups_of(results)).items() if selected(g.results)}
+    if len(groups) > MAX_SIDES:
+        raise InputError(
+            f"{len(groups)} machines or runs cannot stand side by side, {MAX_SIDES} can;"
+            " choose some with --machine or --run, or ask for plain records with --format csv"
+        )
+    sides = []
+    for parts, whole in groups.items():
+        choices: dict[Row, list[Result]] = {}
+        for result in selected(whole.results):
+            choices.setdefault(_row(result, shape.rows), []).append(result)
+        if shape.rows == "scheme":
+            choices = {row: may_stand_in(found) for row, found in choices.items()}
+        group = whole.for_rows(choices.values())
+        by_row = {row: min(found, key=group.order) for row, found in choices.items()}
+        sides.append(Side(_label(parts, list(groups)), group, by_row))
+    return Grid(shape, _rows(selected(results), shape.rows), sides)
 
 
-def fastest(results: Sequence[Result]) -> Result:
-    """Or, if none was timed, one that failed rather than one that was skipped."""
-    return min(results, key=lambda r: (r.exchange_time, r.entry.status == "skipped"))
+def _apart(groups: Sequence[Group]) -> dict[_Parts, Group]:
+    """Runs that measured the same implementation stand side by side too."""
+    repeats = Counter((g.kind.plain, r.name) for g in groups for r in g.results if r.best)
+    by_run = {plain for (plain, _), count in repeats.items() if count > 1}
+    alike = Counter(group.kind.plain for group in groups)
+    apart: dict[_Parts, Group] = {}
+    for group in groups:
+        plain = group.kind.plain
+        if plain not in by_run:
+            apart[*plain, group.kind.cycles_text if alike[plain] > 1 else ""] = group
+            continue
+        runs: dict[str, list[Result]] = {}
+        for result in group.results:
+            runs.setdefault(result.run.id, []).append(result)
+        apart |= {(*plain, run): replace(group, results=found) for run, found in runs.items()}
+    return apart
 
 
-def is_named(result: Result, selector: str) -> bool:
-    return matches(selector, names_of(result.scheme, result.entry.backend))
-
-
-def rows_of(results: Sequence[Result], rows: Rows) -> list[Row]:
+def _rows(results: Sequence[Result], rows: Rows) -> list[Row]:
     """In the order of the runs, but with each family and each scheme together."""
     tree: dict[str, dict[str, dict[Row, None]]] = {}
     for result in results:
@@ -63,54 +113,22 @@ def rows_of(results: Sequence[Result], rows: Rows) -> list[Row]:
     return list({row: 0 for family in tree.values() for each in family.values() for row in each})
 
 
-def sides_of(results: Sequence[Result], shown: Sequence[Result], rows: Rows) -> list[Side]:
-    """Runs that measured the same implementation stand side by side too."""
-    kinds: dict[tuple[str, ...], list[Result]] = {}
-    for result in results:
-        run = result.run
-        kinds.setdefault((run.machine, run.origin, run.clock.unit, run.statistic), []).append(
-            result
-        )
-    groups: dict[tuple[str, ...], list[Result]] = {}
-    for kind, members in sorted(kinds.items()):
-        builds = Counter((r.entry.scheme, r.entry.backend) for r in members if r.best)
-        by_run = max(builds.values()) > 1
-        for result in members:
-            groups.setdefault((*kind, result.run.id if by_run else ""), []).append(result)
-    wanted = set(map(id, shown))
-    groups = {kind: group for kind, group in groups.items() if wanted & set(map(id, group))}
-    if len(groups) > MAX_SIDES:
-        raise InputError(
-            f"{len(groups)} machines or runs cannot stand side by side, {MAX_SIDES} can;"
-            " choose some with --machine or --run, or ask for plain records with --format csv"
-        )
-    sides = []
-    for kind, group in groups.items():
-        candidates: dict[Row, list[Result]] = {}
-        for result in group:
-            if id(result) in wanted:
-                candidates.setdefault(_row(result, rows), []).append(result)
-        by_row = {row: fastest(found) for row, found in candidates.items()}
-        sides.append(Side(_label(kind, list(groups)), group, by_row))
-    return sides
-
-
 def _row(result: Result, rows: Rows) -> Row:
     scheme = result.scheme
     return Row(
         scheme.id,
         "" if rows == "scheme" else result.entry.backend,
-        build_of(result) if rows == "build" else "",
+        result.build if rows == "build" else "",
         ", ".join(f"{name} = {value}" for name, value in sorted(scheme.parameters.items()))
         if scheme.custom
         else "",
     )
 
 
-def _label(kind: tuple[str, ...], kinds: Sequence[tuple[str, ...]]) -> str:
+def _label(parts: _Parts, sides: Sequence[_Parts]) -> str:
     """The machine, and whatever tells this side from the machine's others."""
-    siblings = [other for other in kinds if other[0] == kind[0]]
+    siblings = [other for other in sides if other[0] == parts[0]]
     telling = [
-        part for i, part in enumerate(kind) if part and any(other[i] != part for other in siblings)
+        part for i, part in enumerate(parts) if part and any(other[i] != part for other in siblings)
     ]
-    return f"{kind[0]} ({', '.join(telling)})" if telling else kind[0]
+    return f"{parts[0]} ({', '.join(telling)})" if telling else parts[0]

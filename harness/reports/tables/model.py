@@ -7,17 +7,6 @@ from typing import Generic, Literal, TypeVar
 from harness.reports.text import MISSING
 
 _Row = TypeVar("_Row")
-Rows = Literal["implementation", "scheme", "build"]
-NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6}
-
-
-@dataclass(frozen=True)
-class Shape:
-    rows: Rows = "implementation"
-    columns: Sequence[str] = ()
-    baseline: str | None = None
-    unit: str | None = None
-    """A key of NANOSECONDS; None leaves each time in the unit of its clock."""
 
 
 @dataclass(frozen=True)

@@ -2,25 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.reports import constant_time
 from harness.reports.provenance import clock_note, distinct, warnings
-from harness.reports.records import Result
-from harness.reports.tables.grid import Row, Side, build_of
-from harness.reports.tables.model import Shape
+from harness.reports.tables.grid import Grid, Shape, Side
 from harness.reports.tables.times import baselines
+from harness.results import constant_time
+from harness.results.result import SUM_NOTE, Result
 
 
 def notes(
-    sides: Sequence[Side],
-    rows: Sequence[Row],
-    shape: Shape,
-    columns: Sequence[str],
-    ranked_by: str | None,
+    grid: Grid, operations: Sequence[str], ranked_by: str | None, *, computed: bool
 ) -> list[str]:
+    """`computed` says whether the table has any of our estimates."""
+    shape = grid.shape
     lines = [
         "Times are medians unless a heading says otherwise. ± covers the 95% interval, and digits"
         " end where it does; a figure without ± has no interval."
     ]
+    if operations and any(side.group.by_cycles for side in grid.sides):
+        lines.append(
+            "An undisturbed time is the median on a core that no other work slowed. A row that was"
+            " never undisturbed has no such time, ratio or rank."
+        )
     if shape.baseline:
         lines.append(
             "A ratio is the time over the baseline's on the same machine; above 1 is slower. Its ±"
@@ -32,15 +34,15 @@ def notes(
             " that are faster with no overlap of intervals. Two rows change order if each is so"
             " faster than the other somewhere."
         )
-    if any(name.startswith("computed_") for name in columns):
+    if computed:
         lines.append("Computed bits are the core-SVP cost of the primal attack; ≤ marks a bound.")
-    for side in sides:
-        bases = baselines(side, rows, shape.baseline) if shape.baseline else []
-        lines += _of_side(side, [base for base in bases if base], shape)
-    return lines
+    for side in grid.sides:
+        bases = [base for base in baselines(grid, side) if base]
+        lines += _of_side(side, bases, shape, "exchange" in operations)
+    return lines + grid.warnings
 
 
-def _of_side(side: Side, bases: Sequence[Result], shape: Shape) -> Iterator[str]:
+def _of_side(side: Side, bases: Sequence[Result], shape: Shape, exchange: bool) -> Iterator[str]:
     used = [*side.by_row.values(), *bases]
     runs = list({result.run.id: result.run for result in used}.values())
     timed = [result for result in used if result.series]
@@ -57,26 +59,28 @@ def _of_side(side: Side, bases: Sequence[Result], shape: Shape) -> Iterator[str]
         f"{side.label}: run {', '.join(sorted(run.id for run in runs))}; {'; '.join(where)}."
     ]
     sentences += _builds(timed, shape)
-    if side.run.origin == "harness":
+    if side.group.kind.origin == "harness":
         sentences += distinct(clock_note(run.clock) for run in runs)
     else:
-        sentences.append(f"Imported from {side.run.origin}, with its clock {side.run.clock.name}.")
+        sentences.append(f"Imported from {runs[0].origin}, with its clock {runs[0].clock.name}.")
+    if exchange and any(result.summed for result in timed):
+        sentences.append(SUM_NOTE)
     if any(result.entry.layout == "fixed" for result in timed):
         sentences.append("This binary only: relinking moves code by a few percent.")
     if shape.baseline:
-        names = distinct(map(_name, bases))
+        names = distinct(base.name for base in bases)
         sentences.append(
             f"Baseline: {shape.baseline if names[1:] else ''.join(names) or 'absent'}."
         )
     yield " ".join([*sentences, *distinct(text for run in runs for text in warnings(run))])
     for failure in constant_time.failures(result.entry for result in timed):
         yield f"{side.label}: {failure}"
-    schemes, in_cells = {row.scheme for row in side.by_row}, set(map(id, used))
-    for result in side.results:
+    schemes, in_cells = {row.scheme for row in side.by_row}, set(used)
+    for result in side.group.results:
         entry = result.entry
         failed = entry.status == "failed" and entry.scheme in schemes
-        if failed or (entry.status == "skipped" and id(result) in in_cells):
-            name = " ".join(filter(None, [_name(result), build_of(result) if failed else ""]))
+        if failed or (entry.status == "skipped" and result in in_cells):
+            name = " ".join(filter(None, [result.name, result.build if failed else ""]))
             yield f"{side.label}: {name} {entry.status}: {entry.reason}"
 
 
@@ -84,13 +88,9 @@ def _builds(timed: Sequence[Result], shape: Shape) -> list[str]:
     """The commonest compiler and flags, and the rows that had others."""
     names: dict[str, list[str]] = {}
     for result in timed:
-        names.setdefault(build_of(result) or "not recorded", []).append(_name(result))
+        names.setdefault(result.build or "not recorded", []).append(result.name)
     if not names or (shape.rows == "build" and len(names) > 1):
         return []
     usual = max(names, key=lambda build: len(names[build]))
     others = [f"{b} for {', '.join(distinct(found))}" for b, found in names.items() if b != usual]
     return [f"Compiler: {'; '.join([usual, *others])}."]
-
-
-def _name(result: Result) -> str:
-    return f"{result.entry.scheme}/{result.entry.backend}"

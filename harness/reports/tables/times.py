@@ -1,66 +1,88 @@
 """The columns of times, of ratios to a baseline, and of ranks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from harness.analysis.ordering import clearly_less, ranks
 from harness.analysis.statistics import Interval
 from harness.model.errors import InputError
-from harness.reports.records import Result, time_of
-from harness.reports.tables.grid import Row, Side, fastest, is_named
-from harness.reports.tables.model import NANOSECONDS, Cell, Field, plain
+from harness.model.selectors import matches
+from harness.reports.tables.grid import NANOSECONDS, Grid, Row, Side
+from harness.reports.tables.model import Cell, Column, Columns
 from harness.reports.tables.rounding import rounded
+from harness.results.groups import NEVER_UNDISTURBED, Group, by_scheme
+from harness.results.result import Result, unpaired_ratio
 
 NAMED_SWAPS = 2
+_Rows = Sequence[Result | None]
+"""What one side has for each row."""
 
 
-def time_field(side: Side, rows: Sequence[Row], operation: str, unit: str | None) -> Field:
-    def cell(result: Result | None) -> Cell:
-        if not result:
-            return Cell()
-        if result.entry.status != "ok":
-            return Cell(result.entry.status)
-        return _cell(time_of(result, operation, NANOSECONDS[unit] if unit else None))
+def time_columns(
+    group: Group, results: _Rows, bases: _Rows, operation: str, unit: str | None
+) -> Iterator[Column]:
+    """An operation's time, and its ratio if there are `bases`.
 
-    name, statistic = unit or side.run.clock.unit, side.run.statistic
-    said = name if statistic == "median" else f"{statistic}, {name}"
-    cells = [cell(side.by_row.get(row)) for row in rows]
-    return Field(f"{operation}_{statistic}_{name}", f"{operation} ({said})", cells)
+    People see the group's figure. Records have the plain one always, and cycles beside it.
+    """
+    summed = operation == "exchange" and any(result and result.summed for result in results)
+    for cycles in (False, True) if group.kind.has_cycles else (False,):
+        figure = replace(group, by_cycles=cycles)
+        if figure.in_cycles(operation) != cycles:
+            continue
+        name, statistic = unit or figure.unit(operation), group.kind.statistic
+        if cycles:
+            key = stem = f"{operation}_cycles"
+            key += f"_{unit}" if unit else ""
+            said = f"undisturbed {name}"
+        else:
+            key, stem = f"{operation}_{statistic}_{name}", operation
+            how = f"sum of {statistic}s" if summed else statistic
+            said = name if how == "median" else f"{how}, {name}"
+        in_use = cycles == group.in_cycles(operation)
+        cells = [_time(figure, result, operation, unit) for result in results]
+        yield Column(f"{operation} ({said})", cells, key=key, for_people=in_use)
+        if bases:
+            cells = [_ratio(figure, *pair, operation) for pair in zip(results, bases, strict=True)]
+            yield Column(f"{operation} ratio", cells, key=f"{stem}_ratio", for_people=in_use)
+    if summed:
+        cells = [Cell(value=result.summed if result else None) for result in results]
+        yield Column("exchange_summed", cells, for_people=False)
 
 
-def baselines(side: Side, rows: Sequence[Row], selector: str) -> list[Result | None]:
+def _time(group: Group, result: Result | None, operation: str, unit: str | None) -> Cell:
+    if not result:
+        return Cell()
+    if result.entry.status != "ok":
+        return Cell(result.entry.status)
+    if group.never_undisturbed(result, operation):
+        return Cell(NEVER_UNDISTURBED)
+    return _cell(group, group.time(result, operation, NANOSECONDS[unit] if unit else None))
+
+
+def _ratio(group: Group, result: Result | None, base: Result | None, operation: str) -> Cell:
+    above, below = (group.time(r, operation) if r else None for r in (result, base))
+    ratio = unpaired_ratio(above, below)
+    if ratio and result is base:
+        return replace(_cell(group, Interval(1.0, 1.0, 1.0)), text="1", margin=None)
+    return _cell(group, ratio)
+
+
+def baselines(grid: Grid, side: Side) -> list[Result | None]:
     """What each row is divided by: `*/BACKEND` means its own scheme's, anything else one scheme."""
-    named: dict[str, list[Result]] = {}
-    for result in side.results:
-        if is_named(result, selector):
-            named.setdefault(result.scheme.id, []).append(result)
-    chosen = {scheme: fastest(found) for scheme, found in named.items()}
+    if not (selector := grid.shape.baseline):
+        return []
+    named = by_scheme(result for result in side.group.results if matches(selector, result.names))
+    chosen = {scheme: side.group.stand_in(found) for scheme, found in named.items()}
     if selector.strip().startswith("*/"):
-        return [chosen.get(row.scheme) for row in rows]
+        return [chosen.get(row.scheme) for row in grid.rows]
     if len(chosen) > 1:
         first, second, *_ = chosen
         raise InputError(
             f"--baseline {selector!r} matches several schemes, such as {first} and {second};"
             " name one, or write '*/ref' to compare each scheme with its own back end"
         )
-    return [next(iter(chosen.values()), None)] * len(rows)
-
-
-def ratio_field(
-    side: Side, rows: Sequence[Row], operation: str, bases: Sequence[Result | None]
-) -> Field:
-    def cell(result: Result | None, base: Result | None) -> Cell:
-        above, below = result and time_of(result, operation), base and time_of(base, operation)
-        if not (above and below and below.centre):
-            return Cell()
-        if result is base:
-            return Cell("1", 1.0, extras={"ci_low": 1.0, "ci_high": 1.0})
-        ratio = above.centre / below.centre
-        if above.low is None or above.high is None or not (below.low and below.high):
-            return _cell(Interval(ratio, None, None))
-        return _cell(Interval(ratio, above.low / below.high, above.high / below.low))
-
-    cells = [cell(side.by_row.get(row), base) for row, base in zip(rows, bases, strict=True)]
-    return Field(f"{operation}_ratio", f"{operation} ratio", cells)
+    return [next(iter(chosen.values()), None)] * len(grid.rows)
 
 
 def common_times(
@@ -68,19 +90,19 @@ def common_times(
 ) -> list[dict[Row, Interval]]:
     """Each side's times for the rows that all sides have, since only those ranks compare."""
     timed = [
-        {row: time for row, found in side.by_row.items() if (time := time_of(found, operation))}
+        {row: time for row, r in side.by_row.items() if (time := side.group.time(r, operation))}
         for side in sides
     ]
     common = [row for row in rows if all(row in times for times in timed)]
     return [{row: times[row] for row in common} for times in timed]
 
 
-def rank_field(times: dict[Row, Interval], rows: Sequence[Row]) -> Field:
+def rank_column(times: dict[Row, Interval], rows: Sequence[Row]) -> Column:
     rank = dict(zip(times, ranks(list(times.values())), strict=True))
-    return Field("rank", "rank", [plain(rank.get(row)) for row in rows])
+    return Columns(rows).figure("rank", rank.get)
 
 
-def swaps_field(sides: Sequence[dict[Row, Interval]], rows: Sequence[Row]) -> Field:
+def swaps_column(sides: Sequence[dict[Row, Interval]], rows: Sequence[Row]) -> Column:
     """The rows that each one clearly beats on one side and clearly loses to on another."""
     beats = {
         row: {b for times in sides for b in times if clearly_less(times[row], times[b])}
@@ -92,11 +114,12 @@ def swaps_field(sides: Sequence[dict[Row, Interval]], rows: Sequence[Row]) -> Fi
         more = f" and {len(names) - NAMED_SWAPS} more" if len(names) > NAMED_SWAPS else ""
         return Cell(", ".join(names[:NAMED_SWAPS]) + more, ", ".join(names)) if names else Cell()
 
-    return Field("changes_order_with", "changes order with", [cell(row) for row in rows], left=True)
+    return replace(Columns(rows).text("changes order with", cell), key="changes_order_with")
 
 
-def _cell(interval: Interval | None) -> Cell:
+def _cell(group: Group, interval: Interval | None) -> Cell:
     if not interval:
         return Cell()
     text, margin = rounded(interval)
-    return Cell(text, interval.centre, margin, {"ci_low": interval.low, "ci_high": interval.high})
+    low, high = ("low", "high") if group.by_cycles else ("ci_low", "ci_high")
+    return Cell(text, interval.centre, margin, {low: interval.low, high: interval.high})

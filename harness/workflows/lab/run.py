@@ -17,11 +17,12 @@ from harness.lab.machines import Machine
 from harness.model.errors import HarnessError, InputError, MachineError
 from harness.model.progress import Progress
 from harness.model.run import Run
-from harness.model.selectors import choose, names_of
-from harness.reports.records import Result
+from harness.model.selectors import choose
 from harness.reports.tables.compose import compose
-from harness.reports.tables.markup import as_text
-from harness.reports.tables.model import Rows, Shape
+from harness.reports.tables.grid import Rows, Shape, grid_of
+from harness.reports.tables.model import Table
+from harness.results.groups import groups_of
+from harness.results.result import Result
 from harness.store import files as store
 from harness.system.machine import describe_revision
 from harness.workflows.job import TimingOptions
@@ -102,28 +103,20 @@ def run_on_all(
 
 
 def across_machines(
-    results: Sequence[Result],
-    baseline: str | None,
-    matrix: bool,
-    width: int,
-    note: Callable[[str], None],
-) -> list[str]:
+    results: Sequence[Result], baseline: str | None, matrix: bool, note: Callable[[str], None]
+) -> list[Table]:
     """What `harness table --baseline` shows of these runs. A bad baseline must not cost it."""
-    machines = {result.run.machine for result in results}
-    timed: dict[str, set[str]] = {}
-    for result in results:
-        if result.series:
-            timed.setdefault(result.scheme.id, set()).add(result.run.machine)
-    usual = next((scheme for scheme, where in timed.items() if where == machines), None)
+    ranked = [{r.scheme.id for r in g.stand_ins if g.time(r)} for g in groups_of(results)]
+    schemes = (result.scheme.id for result in results)
+    usual = next((scheme for scheme in schemes if all(scheme in each for each in ranked)), None)
     rows: Rows = "build" if matrix else "scheme"
 
-    def table(selector: str | None) -> list[str]:
+    def table(selector: str | None) -> list[Table]:
         words = ["harness", "table", *sorted({f"--run={result.run.id}" for result in results})]
         words += [f"--rows={rows}", *([f"--baseline={selector}"] if selector else [])]
         if selector:
-            choose([selector], results, lambda r: names_of(r.scheme, r.entry.backend))
-        shape = Shape(rows, baseline=selector)
-        return as_text(compose(results, results, shape, shlex.join(words)), width)
+            choose([selector], results, lambda result: result.names)
+        return [compose(grid_of(results, Shape(rows, baseline=selector)), shlex.join(words))]
 
     try:
         return table(baseline or usual)
