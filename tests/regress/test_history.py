@@ -10,7 +10,7 @@ from harness.store.files import save
 from harness.workflows.history import find_steps
 from harness.workflows.stored import stored_snapshots
 from tests.support.cli import harness, records
-from tests.support.runs import made_up_run
+from tests.support.runs import made_up_run, with_cycles
 
 
 def noisy(chance, count, sigma, contended):
@@ -75,3 +75,17 @@ def test_a_step_is_marked_with_what_else_changed(tmp_path):
 def test_machines_and_units_are_never_joined(tmp_path):
     assert not store(tmp_path / "one", lambda run: replace(run, machine="other"))
     assert not store(tmp_path / "two", lambda r: replace(r, clock=replace(r.clock, unit="ns")))
+
+
+def test_each_table_of_steps_names_its_figure(tmp_path):
+    for day in range(1, 21):
+        time = (1200 if day % 10 in (6, 7, 8, 9, 0) else 1000) + day % 3
+        run = made_up_run({"a/ref": time}, day=day)
+        save(tmp_path, with_cycles(run, {"a/ref": 2 * time}) if day > 10 else run)
+    lines = harness("history", "--results", tmp_path, env={"COLUMNS": 200}).stdout.splitlines()
+    figures = [line.partition(", in ")[2] for line in lines if "from run" in line]
+    befores = [line.split()[2] for line in lines if " encaps " in line]
+    assert dict(zip(figures, befores, strict=True)) == {
+        "plain ticks": "1.00k",
+        "undisturbed cycles": "2.00k",
+    }

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from harness.cli import options
-from harness.cli.output import WIDTH_WITHOUT_TERMINAL, say, terminal_width, write
+from harness.cli.output import WIDTH_WITHOUT_TERMINAL, terminal_width, warn, write
 from harness.model.errors import InputError
 
 PANEL = "Explore"
@@ -76,7 +76,8 @@ def command(
         typer.Option(
             case_sensitive=False,
             metavar="KIND",
-            help="implementation, scheme (its fastest back end) or build.",
+            help="implementation, build, or scheme: its fastest back end, but one that may leak"
+            " only if no other was timed.",
             rich_help_panel=_SHAPE,
             show_default=False,
         ),
@@ -103,7 +104,8 @@ def command(
         TimeUnit | None,
         typer.Option(
             case_sensitive=False,
-            help="Real time in place of each clock's own unit.",
+            help="Real time in place of cycles or ticks. Undisturbed cycles become the time that"
+            " they took.",
             rich_help_panel=_SHAPE,
             show_default=False,
         ),
@@ -144,7 +146,7 @@ def command(
         output_format=chosen or TableFormat.TABLE,
     )
     width = WIDTH_WITHOUT_TERMINAL if output else terminal_width()
-    data = make_table(results, request, lambda message: say(f"warning: {message}"), width)
+    data = make_table(results, request, warn, width)
     if output:
         _save(output, data)
     else:
