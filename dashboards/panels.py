@@ -21,7 +21,7 @@ from dashboards.queries import DATA_SOURCE, Query
 GRAFANA_VERSION = "13.3.1"
 FULL, HALF = 24, 12
 _TAG = "harness"
-_DECIMALS = {"/log2|bits|µs/": 1, "/[Rr]atio$|Speed-up|share/": 2}
+_DECIMALS = {"/log2|bits|µs|^(Client|Server|Both)$/": 1, "/[Rr]atio$|Speed-up|share/": 2}
 """By a pattern in the column's title."""
 
 
@@ -62,6 +62,14 @@ def listing(title: str, about: str, sql: str, *, height: int = 12) -> table.Pane
     for pattern, decimals in _DECIMALS.items():
         panel.override_by_regexp(pattern, [DynamicConfigValue("decimals", decimals)])
     return panel.span(FULL).height(height).filterable(True).no_value("-")
+
+
+def warnings(rows: str) -> table.Panel:
+    """What must be said with the times of these latest results."""
+    sql = f"""
+        SELECT DISTINCT ranking AS "Ranked by", ranking_warnings AS "Beware" FROM {rows} AS found
+    """
+    return listing("These figures", "A plain figure includes any disturbance.", sql, height=3)
 
 
 def bars(

@@ -10,27 +10,23 @@ from grafana_foundation_sdk.models.common import DataSourceRef
 
 DATA_SOURCE = DataSourceRef("grafana-postgresql-datasource", "harness")
 
+LATEST = "(SELECT * FROM harness.latest WHERE source = '${source}')"
+"""Every build in each implementation's latest run, all ranked by one figure."""
+SOUND = "(SELECT * FROM harness.latest WHERE status = 'ok' AND source = '${source}')"
 MEASURED = "(SELECT * FROM harness.latest WHERE best AND status = 'ok' AND source = '${source}')"
-"""The best build of each implementation, all with one machine, tool, unit and statistic."""
+"""The best build of each implementation."""
+
+EXCHANGE = """(
+    SELECT * FROM harness.latest_times JOIN harness.series USING (document, entry, operation)
+    WHERE operation = 'exchange'
+) AS whole USING (document, entry)"""
+"""For a join with builds. `time` is the figure that ranks them."""
 
 IMPLEMENTATION = "scheme || '/' || backend"
-SOURCE_LABEL = "machine || ': ' || statistic || ' ' || unit || ', by ' || origin"
-INTERVAL = 'ci_low AS "95% low", ci_high AS "95% high"'
-
-
-def flags(leaks: str) -> str:
-    """The report's warnings about an implementation; null if there are none."""
-    return f"""nullif(concat_ws(', ',
-    CASE WHEN standing IN ('broken', 'withdrawn', 'experimental') THEN standing END,
-    CASE WHEN custom THEN 'custom' END,
-    CASE WHEN family = 'classical' THEN 'not post-quantum' END,
-    CASE WHEN {leaks}
-        THEN 'may leak' WHEN NOT claims_constant_time THEN 'variable time' END
-), '')"""
-
-
-FLAGS = flags("'failed' IN (constant_time_valgrind, constant_time_divisions, constant_time_timing)")
-FLAGGED = f"{IMPLEMENTATION} || coalesce(' [' || {FLAGS} || ']', '')"
+WARNINGS = "coalesce(' [' || warnings || ']', '')"
+FLAGGED = f"{IMPLEMENTATION} || {WARNINGS}"
+NOTE = "coalesce(' (' || note || ')', '')"
+INTERVAL = 'time_low AS "95% low", time_high AS "95% high"'
 
 
 @dataclass(frozen=True)
@@ -68,11 +64,11 @@ def among_chosen(column: str) -> str:
     return f"harness.key_of({column}) = ANY (ARRAY[${{{column}}}]::text[])"
 
 
-def time_of(operation: str, table: str = "m") -> str:
-    """Of an operation of the entry in `table`; null if it was not timed."""
+def time_of(operation: str, column: str = "time") -> str:
+    """The time of an operation of the build `m`; null if it has none."""
     return f"""(
-        SELECT median FROM harness.series AS part
-        WHERE (part.document, part.entry) = ({table}.document, {table}.entry)
+        SELECT {column} FROM harness.latest_times AS part
+        WHERE (part.document, part.entry) = (m.document, m.entry)
             AND part.operation = '{operation}'
     )"""
 

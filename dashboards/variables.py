@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from grafana_foundation_sdk.builders.dashboard import CustomVariable, QueryVariable
 from grafana_foundation_sdk.models.dashboard import VariableHide, VariableOption, VariableRefresh
 
-from dashboards.queries import DATA_SOURCE, SOURCE_LABEL, tidy
-from harness.reports.records import MAIN_OPERATIONS
+from dashboards.queries import DATA_SOURCE, LATEST, tidy
+from harness.results.result import MAIN_OPERATIONS
 
 
 def queried(name: str, label: str, sql: str) -> QueryVariable:
@@ -52,17 +52,16 @@ def operation() -> CustomVariable:
     return choice("operation", "Operation", sorted(MAIN_OPERATIONS, key=lambda o: o != "exchange"))
 
 
-def source(rows: str = "harness.latest") -> list[QueryVariable]:
-    """One machine, tool, unit and statistic, our own newest first; and `unit`, for titles."""
-    chosen = f"""
-        SELECT {SOURCE_LABEL} AS __text, source AS __value FROM {rows} AS found
-        GROUP BY source, machine, statistic, unit, origin
-        ORDER BY origin <> 'harness', max(started) DESC, 1
+def source() -> list[QueryVariable]:
+    """One ranking of latest results, our own newest first; and its `unit`, for titles."""
+    chosen = """
+        SELECT ranking AS __text, source AS __value FROM harness.latest
+        GROUP BY source, ranking, origin ORDER BY origin <> 'harness', max(started) DESC, 1
         """
-    unit = """
-        SELECT DISTINCT unit AS __text, unit AS __value FROM harness.runs WHERE source = '${source}'
-        """
-    return [
-        queried("source", "Machine", chosen),
-        queried("unit", "Unit", unit).hide(VariableHide.HIDE_VARIABLE),
-    ]
+    return [queried("source", "Machine", chosen), hidden("unit", "ranking_unit", LATEST)]
+
+
+def hidden(name: str, value: str, rows: str) -> QueryVariable:
+    """A value that all of `rows` share, for titles. It must be our own text and not a user's."""
+    sql = f"SELECT DISTINCT {value} AS __text, {value} AS __value FROM {rows} AS found"
+    return queried(name, name.capitalize(), sql).hide(VariableHide.HIDE_VARIABLE)

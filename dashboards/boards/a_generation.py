@@ -3,8 +3,8 @@
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from dashboards import variables
-from dashboards.panels import bars, dashboard_of, listing
-from dashboards.queries import INTERVAL, MEASURED, is_chosen, time_of
+from dashboards.panels import bars, dashboard_of, listing, warnings
+from dashboards.queries import EXCHANGE, INTERVAL, LATEST, MEASURED, is_chosen, time_of
 
 # Schemes that differ in nothing but the method form a group, named after the first of them.
 _GROUPED = f"""(
@@ -20,22 +20,22 @@ _GROUPED = f"""(
 _METHODS = f"""
     WITH methods AS (
         SELECT *, method || ': ' || scheme AS label, {time_of("gen_a")} AS gen_a,
-            {time_of("setup")} AS setup
-        FROM {_GROUPED} AS m JOIN harness.series USING (document, entry)
-        WHERE operation = 'exchange' AND {is_chosen("base")} AND {is_chosen("backend")}
+            {time_of("setup")} AS setup, {time_of("setup", "time_ns")} AS setup_ns
+        FROM {_GROUPED} AS m JOIN {EXCHANGE}
+        WHERE {is_chosen("base")} AND {is_chosen("backend")}
     )
 """
 
 _TABLE = f"""{_METHODS}
-    SELECT method AS "Method", scheme AS "Scheme", median AS exchange, {INTERVAL},
-        median / nullif(plain, 0) AS "Ratio", gen_a, setup,
-        CASE WHEN ci_high < plain_low AND median < plain THEN ceil(setup / (plain - median)) END
-            AS "Exchanges to repay set-up",
+    SELECT method AS "Method", scheme AS "Scheme", time AS exchange, {INTERVAL},
+        time / nullif(base_time, 0) AS "Ratio", gen_a, setup,
+        CASE WHEN time_high < base_low AND time_ns < base_ns
+            THEN ceil(setup_ns / (base_ns - time_ns)) END AS "Exchanges to repay set-up",
         resident_bytes AS "Resident bytes", stack_bytes AS "Stack bytes",
-        heap_bytes AS "Heap bytes", run AS "Run"
+        heap_bytes AS "Heap bytes", run AS "Run", note AS "Note"
     FROM methods LEFT JOIN (
-        SELECT median AS plain, ci_low AS plain_low FROM methods WHERE method = '0'
-        ORDER BY custom, scheme LIMIT 1
+        SELECT time AS base_time, time_low AS base_low, time_ns AS base_ns FROM methods
+        WHERE method = '0' ORDER BY custom, scheme LIMIT 1
     ) AS baseline ON true
     ORDER BY label
 """
@@ -52,15 +52,17 @@ def dashboard() -> Dashboard:
         "A-generation",
         [
             *variables.source(),
+            variables.hidden("setup_unit", "unit", LATEST),
             variables.names("base", "Parameters of", _GROUPED),
             variables.names("backend", "Back end", of_base),
         ],
         [
+            warnings(LATEST),
             bars(
                 "An exchange, in ${unit}",
                 "Method 0 expands all of A from its seed, 1 rotates the rows of a fixed matrix,"
                 " 2 takes windows from a master vector and 3 uses one fixed matrix.",
-                _by_method("median AS exchange"),
+                _by_method("time AS exchange"),
                 "${unit}",
                 height=9,
             ),
@@ -72,10 +74,11 @@ def dashboard() -> Dashboard:
                 height=9,
             ),
             bars(
-                "One-time set-up, in ${unit}",
-                "Expanding the fixed matrix of methods 1 and 3. No exchange includes it.",
+                "One-time set-up, in ${setup_unit}",
+                "Expanding the fixed matrix of methods 1 and 3. No exchange includes it."
+                " It runs once in a process, so this is always the plain figure.",
                 _by_method("setup"),
-                "${unit}",
+                "${setup_unit}",
                 height=9,
             ),
             bars(
@@ -88,7 +91,7 @@ def dashboard() -> Dashboard:
                 height=9,
             ),
             listing(
-                "Against method 0: times in ${unit}",
+                "Against method 0: times in ${unit}, set-up in ${setup_unit}",
                 "A ratio above 1 is slower than method 0. The set-up counts as repaid only where"
                 " the exchange's interval lies wholly below that of method 0.",
                 _TABLE,

@@ -5,39 +5,54 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from dashboards import variables
 from dashboards.panels import dashboard_of, lines, listing
-from dashboards.queries import DATA_SOURCE, IMPLEMENTATION, INTERVAL, Query, is_chosen
+from dashboards.queries import DATA_SOURCE, IMPLEMENTATION, Query, is_chosen
 
-_SCHEMES = """(
-    SELECT scheme FROM harness.schemes JOIN harness.runs USING (document) WHERE source = '${source}'
-)"""
+_HISTORIES = """
+    SELECT history_label AS __text, history AS __value FROM harness.runs WHERE history IS NOT NULL
+    GROUP BY history, history_label, origin ORDER BY origin <> 'harness', max(started) DESC, 1
+"""
+_HISTORY = "(SELECT * FROM harness.runs WHERE history = '${source}')"
+_SCHEMES = f"(SELECT scheme FROM harness.schemes JOIN {_HISTORY} AS runs USING (document))"
 
+
+def _figure(cycles: str, plain: str) -> str:
+    return f"CASE WHEN history_in_cycles THEN {cycles} ELSE {plain} END"
+
+
+_TIME = _figure("cycles", "median")
 _POINTS = f"""
-    FROM harness.runs JOIN harness.entries USING (document)
+    FROM {_HISTORY} AS runs JOIN harness.entries USING (document)
     JOIN harness.series USING (document, entry)
-    WHERE source = '${{source}}' AND {is_chosen("scheme")} AND {is_chosen("operation")}
-        AND $__timeFilter(started)
+    WHERE {is_chosen("scheme")} AND {is_chosen("operation")} AND $__timeFilter(started)
 """
 
 _TIMES = f"""
-    SELECT started AS time, concat_ws(' ', backend, compiler, cflags) AS metric, median AS value
-    {_POINTS} ORDER BY 1, 2
+    SELECT started AS time,
+        concat_ws(' ', backend, compiler, cflags, CASE WHEN summed THEN '(sum of operations)' END)
+            AS metric,
+        {_TIME} AS value
+    {_POINTS} AND {_TIME} IS NOT NULL ORDER BY 1, 2
 """
 
 _RUNS = f"""
-    SELECT started AS "Started", backend AS "Back end", median AS "Time", {INTERVAL},
+    SELECT started AS "Started", backend AS "Back end", {_TIME} AS "Time",
+        {_figure("cycles_low", "ci_low")} AS "95% low",
+        {_figure("cycles_high", "ci_high")} AS "95% high",
         compiler AS "Compiler", cflags AS "Flags", commit AS "Commit",
-        dirty AS "Uncommitted changes", run AS "Run"
+        dirty AS "Uncommitted changes", run AS "Run",
+        CASE WHEN summed THEN 'sum of operations' WHEN history_in_cycles THEN cycles_reason END
+            AS "Note"
     {_POINTS} ORDER BY started DESC, backend, entry
 """
 
-_QUIET = """
-    SELECT started AS time, 'Quiet share' AS metric, quiet_share AS value FROM harness.runs
-    WHERE source = '${source}' AND quiet_share IS NOT NULL AND $__timeFilter(started) ORDER BY 1
+_QUIET = f"""
+    SELECT started AS time, 'Quiet share' AS metric, quiet_share AS value FROM {_HISTORY} AS runs
+    WHERE quiet_share IS NOT NULL AND $__timeFilter(started) ORDER BY 1
 """
 
 _STEPS_IN_VIEW = f"""
     FROM harness.steps
-    WHERE source = '${{source}}' AND {is_chosen("operation")} AND $__timeFilter(started_after)
+    WHERE history = '${{source}}' AND {is_chosen("operation")} AND $__timeFilter(started_after)
 """
 
 _STEPS = f"""
@@ -64,7 +79,8 @@ def dashboard() -> Dashboard:
         "history",
         "History",
         [
-            *variables.source("harness.runs"),
+            variables.queried("source", "Machine", _HISTORIES),
+            variables.hidden("unit", _figure("'cycles'", "unit"), _HISTORY),
             variables.names("scheme", "Scheme", _SCHEMES),
             variables.operation(),
         ],

@@ -1,25 +1,36 @@
-"""Machines side by side. Their ticks and cycles differ, so only wall-clock medians are shown."""
+"""Machines side by side. Their ticks and cycles differ, so only real times are shown."""
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from dashboards import variables
 from dashboards.panels import FULL, bars, dashboard_of, listing
-from dashboards.queries import IMPLEMENTATION, SOURCE_LABEL, is_chosen
+from dashboards.queries import IMPLEMENTATION, is_chosen
 
+_FIGURES = """
+    SELECT DISTINCT figure AS __text, figure AS __value
+    FROM harness.latest, unnest(ARRAY['plain', CASE WHEN ranking_in_cycles THEN 'undisturbed' END])
+        AS figure
+    WHERE figure IS NOT NULL ORDER BY 1 DESC
+"""
+
+# Every run has plain figures. Only some have undisturbed ones, and the two never meet.
 _TIMED = f"""(
-    SELECT *, median_ns / 1000 AS microseconds,
-        machine || CASE WHEN origin = 'harness' THEN '' ELSE ', by ' || origin END AS label
-    FROM harness.latest JOIN harness.series USING (document, entry)
-    WHERE best AND statistic = 'median' AND median_ns > 0 AND {is_chosen("operation")}
+    SELECT * FROM (
+        SELECT *, concat_ws(', by ', machine, nullif(origin, 'harness')) AS label,
+            CASE WHEN '${{figure}}' = 'plain' THEN median_ns
+                WHEN ranking_in_cycles THEN cycles_ns END / 1000 AS microseconds
+        FROM harness.latest JOIN harness.series USING (document, entry)
+        WHERE best AND statistic = 'median' AND {is_chosen("operation")}
+    ) AS figures WHERE microseconds > 0
 )"""
 
-_MACHINES = f"""
-    SELECT DISTINCT ON (machine, source) {SOURCE_LABEL} AS "Machine", cpu AS "Processor",
+_MACHINES = """
+    SELECT DISTINCT ON (machine, source) history_label AS "Machine", cpu AS "Processor",
         architecture AS "Architecture", cores AS "Cores", hypervisor AS "Hypervisor",
         governor AS "Governor", turbo AS "Turbo", smt AS "SMT", kernel AS "Kernel",
         microcode AS "Microcode", clock AS "Clock", quiet_share AS "Quiet share",
         count(*) OVER (PARTITION BY source) AS "Runs", started AS "Last run"
-    FROM harness.runs ORDER BY machine, source, started DESC, run DESC
+    FROM harness.runs WHERE history IS NOT NULL ORDER BY machine, source, started DESC, run DESC
 """
 
 _ONE_SCHEME = f"""
@@ -43,6 +54,7 @@ def dashboard() -> Dashboard:
         "machines",
         "Machines",
         [
+            variables.queried("figure", "Figures", _FIGURES),
             variables.operation(),
             variables.names("scheme", "Scheme", _TIMED),
             variables.names("label", "Baseline", _TIMED),
@@ -50,14 +62,15 @@ def dashboard() -> Dashboard:
         [
             listing("Machines", "As each was in its last run.", _MACHINES, height=7),
             bars(
-                "The chosen scheme on each machine: ${operation}, in µs",
-                "Results with no wall-clock median, such as imported means, are left out.",
+                "The chosen scheme on each machine: ${operation}, ${figure}, in µs",
+                "Results that lack the chosen figure are left out: imported means have neither,"
+                " and older runs have only the plain one.",
                 _ONE_SCHEME,
                 "µs",
                 width=FULL,
             ),
             listing(
-                "Against the baseline: ${operation}",
+                "Against the baseline: ${operation}, ${figure}",
                 "A ratio above 1 is slower than the baseline. The runs are not paired.",
                 _RATIOS,
                 height=16,

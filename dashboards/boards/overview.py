@@ -5,10 +5,14 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 from dashboards import variables
 from dashboards.panels import bars, dashboard_of, listing
 from dashboards.queries import (
+    EXCHANGE,
     FLAGGED,
     IMPLEMENTATION,
     INTERVAL,
+    LATEST,
     MEASURED,
+    NOTE,
+    SOUND,
     among_chosen,
     is_chosen,
     time_of,
@@ -16,49 +20,47 @@ from dashboards.queries import (
 from harness.reports.provenance import NOISY_BELOW
 
 _BARS = 30
-_LATEST = "(SELECT * FROM harness.latest WHERE source = '${source}')"
 _CHOSEN = f"{among_chosen('family')} AND {among_chosen('backend')}"
-_TIMED = f"{MEASURED} AS m JOIN harness.series USING (document, entry)"
+_TIMES = "harness.latest_times USING (document, entry)"
 
 _FASTEST = f"""
-    SELECT {FLAGGED} AS "Implementation", median AS "Time"
+    SELECT {FLAGGED} || {NOTE} AS "Implementation", time AS "Time"
     FROM (
-        SELECT DISTINCT ON (scheme) * FROM {_TIMED}
-        WHERE {_CHOSEN} AND {is_chosen("operation")} ORDER BY scheme, median, backend
-    ) AS fastest
-    ORDER BY median, scheme LIMIT {_BARS}
+        SELECT DISTINCT ON (scheme) * FROM {SOUND} AS m JOIN {_TIMES}
+        WHERE {_CHOSEN} AND {is_chosen("operation")} ORDER BY scheme, preference
+    ) AS stand_ins
+    WHERE time IS NOT NULL ORDER BY time, scheme LIMIT {_BARS}
 """
 
 _SPEED_UP = f"""
     WITH timed AS (
-        SELECT document, scheme, family, backend, median FROM {_TIMED}
+        SELECT document, scheme, family, backend, time FROM {MEASURED} AS m JOIN {_TIMES}
         WHERE {is_chosen("operation")}
     )
-    SELECT {IMPLEMENTATION} AS "Implementation", ref / median AS "Speed-up"
+    SELECT {IMPLEMENTATION} AS "Implementation", ref / time AS "Speed-up"
     FROM timed
-    JOIN (SELECT document, scheme, median AS ref FROM timed WHERE backend = 'ref') AS refs
+    JOIN (SELECT document, scheme, time AS ref FROM timed WHERE backend = 'ref') AS refs
         USING (document, scheme)
-    WHERE {_CHOSEN} AND backend <> 'ref' AND median > 0
+    WHERE {_CHOSEN} AND backend <> 'ref' AND time > 0 AND ref IS NOT NULL
     ORDER BY 2 DESC, 1 LIMIT {_BARS}
 """
 
 _ALL = f"""
     SELECT {FLAGGED} AS "Implementation",
         {time_of("keypair")} AS keypair, {time_of("encaps")} AS encaps,
-        {time_of("decaps")} AS decaps, median AS exchange, {INTERVAL},
+        {time_of("decaps")} AS decaps, time AS exchange, {INTERVAL},
         pk_bytes AS "Public key bytes", ct_bytes AS "Ciphertext bytes",
         sk_bytes AS "Secret key bytes", stack_bytes AS "Stack bytes",
-        compiler AS "Compiler", cflags AS "Flags", run AS "Run"
+        compiler AS "Compiler", cflags AS "Flags", run AS "Run", note AS "Note"
     FROM {MEASURED} AS m
-    LEFT JOIN (SELECT * FROM harness.series WHERE operation = 'exchange') AS whole
-        USING (document, entry)
-    WHERE {_CHOSEN} ORDER BY family, scheme, median, backend
+    LEFT JOIN {EXCHANGE}
+    WHERE {_CHOSEN} ORDER BY family, scheme, time, backend
 """
 
 _UNMEASURED = f"""
     SELECT {IMPLEMENTATION} AS "Implementation", status AS "Status", reason AS "Reason",
         compiler AS "Compiler", cflags AS "Flags", run AS "Run"
-    FROM {_LATEST} AS m
+    FROM {LATEST} AS m
     WHERE {_CHOSEN} AND (status = 'failed' OR status = 'skipped' AND best) ORDER BY 2, 1, entry
 """
 
@@ -67,11 +69,12 @@ _RUNS = f"""
         concat_ws(', ', CASE WHEN quiet_share < {NOISY_BELOW} THEN 'noisy' END,
             CASE WHEN partial THEN 'partial' END,
             CASE WHEN dirty THEN 'uncommitted changes' END,
-            CASE WHEN bool_or(layout = 'fixed') THEN 'this binary only' END) AS "Beware",
+            CASE WHEN bool_or(layout = 'fixed') THEN 'this binary only' END,
+            ranking_warnings) AS "Beware",
         effort AS "Effort", quiet_share AS "Quiet share", clock AS "Clock", cpu AS "Processor",
         commit AS "Commit"
-    FROM {_LATEST} AS m WHERE {_CHOSEN}
-    GROUP BY run, started, quiet_share, partial, dirty, effort, clock, cpu, commit
+    FROM {LATEST} AS m WHERE {_CHOSEN}
+    GROUP BY run, started, quiet_share, partial, dirty, effort, clock, cpu, commit, ranking_warnings
     ORDER BY started DESC
 """
 
@@ -82,15 +85,16 @@ def dashboard() -> Dashboard:
         "Overview",
         [
             *variables.source(),
-            variables.names("family", "Family", _LATEST, many=True),
-            variables.names("backend", "Back end", _LATEST, many=True),
+            variables.names("family", "Family", LATEST, many=True),
+            variables.names("backend", "Back end", LATEST, many=True),
             variables.operation(),
         ],
         [
             listing("Runs behind these figures", "And what to beware of.", _RUNS, height=5),
             bars(
                 f"The {_BARS} fastest schemes: ${{operation}}, in ${{unit}}",
-                "Each scheme's fastest back end. Their security differs: see Procurement.",
+                "Each scheme's fastest code, but code that may leak only where there is no other."
+                " Their security differs: see Procurement.",
                 _FASTEST,
                 "${unit}",
                 height=20,
@@ -104,7 +108,8 @@ def dashboard() -> Dashboard:
             ),
             listing(
                 "Every implementation: times in ${unit}",
-                "The best build in each one's latest run. Interval and stack are the exchange's.",
+                "The best build in each one's latest run. Interval and stack are the exchange's."
+                " A row that never had an undisturbed core has no cycles, and is in no chart.",
                 _ALL,
                 height=20,
             ),

@@ -3,12 +3,14 @@
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from dashboards import variables
-from dashboards.panels import dashboard_of, listing, points
+from dashboards.panels import dashboard_of, listing, points, warnings
 from dashboards.queries import (
-    FLAGS,
+    EXCHANGE,
     IMPLEMENTATION,
     INTERVAL,
-    MEASURED,
+    LATEST,
+    NOTE,
+    SOUND,
     rounded_down,
     rounded_up,
 )
@@ -19,13 +21,11 @@ _JUDGED = f"""
         SELECT *, pk_bytes + ct_bytes AS bytes, computed_quantum_bits AS bits,
             nullif('${{bits}}', 'any')::float8 AS least_bits,
             nullif('${{failure}}', 'any')::float8 AS most_log2
-        FROM {MEASURED} AS m
-        LEFT JOIN (SELECT * FROM harness.series WHERE operation = 'exchange') AS whole
-            USING (document, entry)
+        FROM {SOUND} AS m LEFT JOIN {EXCHANGE}
     ), judged AS (
         SELECT *, concat_ws('; ',
-            {FLAGS},
-            CASE WHEN median IS NULL THEN 'exchange not timed' END,
+            warnings,
+            CASE WHEN time IS NULL THEN coalesce(note, 'exchange not timed') END,
             CASE WHEN bytes IS NULL THEN 'sizes unknown' END,
             CASE WHEN least_bits IS NULL THEN NULL
                 WHEN computed_security_kind IS DISTINCT FROM 'estimate' OR bits IS NULL
@@ -46,12 +46,12 @@ _JUDGED = f"""
         FROM figures
     ), eligible AS (
         SELECT DISTINCT ON (scheme) * FROM judged WHERE reasons = ''
-        ORDER BY scheme, median, backend
+        ORDER BY scheme, preference
     ), ranked AS (
         SELECT *, NOT EXISTS (
             SELECT FROM eligible AS rival
-            WHERE rival.bytes <= own.bytes AND rival.median <= own.median
-                AND (rival.bytes < own.bytes OR rival.median < own.median)
+            WHERE rival.bytes <= own.bytes AND rival.time <= own.time
+                AND (rival.bytes < own.bytes OR rival.time < own.time)
         ) AS pareto
         FROM eligible AS own
     )
@@ -59,26 +59,27 @@ _JUDGED = f"""
 
 _FRONT, _OTHERS = (
     f"""{_JUDGED}
-    SELECT bytes AS "Bytes", median AS "{title}", {IMPLEMENTATION} AS "Implementation"
-    FROM ranked WHERE {test} AND bytes > 0 AND median > 0 ORDER BY bytes, scheme
+    SELECT bytes AS "Bytes", time AS "{title}", {IMPLEMENTATION} || {NOTE} AS "Implementation"
+    FROM ranked WHERE {test} AND bytes > 0 AND time > 0 ORDER BY bytes, scheme
     """
     for title, test in [("Time, Pareto front", "pareto"), ("Time, others", "NOT pareto")]
 )
 
 _ELIGIBLE = f"""{_JUDGED}
     SELECT {IMPLEMENTATION} AS "Implementation", pareto AS "Pareto front",
-        median AS exchange, {INTERVAL}, bytes AS "Bytes", stack_bytes AS "Stack bytes",
+        time AS exchange, {INTERVAL}, bytes AS "Bytes", stack_bytes AS "Stack bytes",
         {rounded_down("bits")} AS "Computed quantum bits",
         computed_security_kind AS "Kind of security figure",
         {rounded_up("computed_log2_failure")} AS "Computed log2 failure",
         computed_failure_kind AS "Kind of failure figure", notion AS "Notion",
-        standing AS "Standing"
-    FROM ranked ORDER BY median, scheme
+        standing AS "Standing", compiler AS "Compiler", cflags AS "Flags", note AS "Note"
+    FROM ranked ORDER BY time, scheme
 """
 
 _EXCLUDED = f"""{_JUDGED}
-    SELECT {IMPLEMENTATION} AS "Implementation", reasons AS "Reasons"
-    FROM judged WHERE reasons <> '' ORDER BY 1
+    SELECT {IMPLEMENTATION} AS "Implementation", reasons AS "Reasons",
+        compiler AS "Compiler", cflags AS "Flags"
+    FROM judged WHERE best AND reasons <> '' ORDER BY 1
 """
 
 
@@ -99,6 +100,7 @@ def dashboard() -> Dashboard:
             variables.choice("standing", "Standing", ["any", "standardised"]),
         ],
         [
+            warnings(LATEST),
             points(
                 "Time of an exchange, in ${unit}, against its bytes",
                 "Each eligible scheme's fastest eligible back end. Bytes are the public key and the"

@@ -3,14 +3,14 @@
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from dashboards import variables
-from dashboards.panels import bars, dashboard_of, listing
-from dashboards.queries import flags, is_chosen
+from dashboards.panels import bars, dashboard_of, listing, warnings
+from dashboards.queries import INTERVAL, WARNINGS, is_chosen
 from harness.analysis.link import ETHERNET_MTU_BYTES, INITIAL_WINDOW_PACKETS, TCP_IPV4_HEADER_BYTES
 from harness.model.tls import PAGES
 
-_ALL = "(SELECT *, machine || ', OpenSSL ' || openssl AS setting FROM harness.tls_latest)"
+_ALL = "(SELECT *, ranking AS setting FROM harness.tls_latest)"
 _CASES = f"""(
-    SELECT *, name || coalesce(' [' || {flags(leaks="false")} || ']', '') AS label
+    SELECT *, name || {WARNINGS} AS label
     FROM {_ALL} AS found WHERE {is_chosen("setting")} AND {is_chosen("certificate")}
 )"""
 _LOADS = f"""
@@ -32,8 +32,8 @@ def _waits(flight: str) -> str:
 
 
 _TIMES = f"""
-    SELECT label AS "Group", client_us AS "Client", server_us AS "Server"
-    FROM {_CASES} AS cases WHERE status = 'ok' ORDER BY total_us, 1
+    SELECT label AS "Group", client_time AS "Client", server_time AS "Server"
+    FROM {_CASES} AS cases WHERE time IS NOT NULL ORDER BY time, 1
 """
 
 _RATES = f"""
@@ -44,14 +44,13 @@ _RATES = f"""
 
 _HANDSHAKES = f"""
     SELECT label AS "Group", negotiated_group AS "Negotiated",
-        client_us AS "Client µs", server_us AS "Server µs", total_us AS "Both µs",
-        total_us_low AS "95% low µs", total_us_high AS "95% high µs",
+        client_time AS "Client", server_time AS "Server", time AS "Both", {INTERVAL},
         hello_bytes + finished_bytes AS "Bytes up", server_bytes AS "Bytes down",
         {" + ".join(map(_packets, ("hello_bytes", "server_bytes", "finished_bytes")))}
             AS "Modelled packets",
         1 + {_waits("hello_bytes")} + {_waits("server_bytes")} AS "Modelled round trips",
-        quiet_share AS "Quiet share", partial AS "Partial", run AS "Run"
-    FROM {_CASES} AS cases WHERE status = 'ok' ORDER BY total_us, 1
+        quiet_share AS "Quiet share", partial AS "Partial", run AS "Run", note AS "Note"
+    FROM {_CASES} AS cases WHERE status = 'ok' ORDER BY time, 1
 """
 
 _SERVER = f"""
@@ -77,6 +76,7 @@ def dashboard() -> Dashboard:
         [
             variables.names("setting", "Machine", _ALL),
             variables.names("certificate", "Certificate", _ALL),
+            variables.hidden("unit", "ranking_unit", _CASES),
             variables.choice("page_bytes", "Page, bytes", [str(size) for size in PAGES]),
             variables.choice("mtu_bytes", "MTU", [str(ETHERNET_MTU_BYTES), "1280", "9000"]),
             variables.choice(
@@ -84,7 +84,8 @@ def dashboard() -> Dashboard:
             ),
         ],
         [
-            bars("A handshake in process, in µs", "Medians for each side.", _TIMES, "µs"),
+            warnings(_CASES),
+            bars("A handshake in process, in ${unit}", "For each side.", _TIMES, "${unit}"),
             bars(
                 "nginx under load: ${page_bytes}-byte page",
                 "By the wall clock, on one core. A label says where the server was not the limit.",
@@ -92,7 +93,7 @@ def dashboard() -> Dashboard:
                 "connections a second",
             ),
             listing(
-                "Handshakes",
+                "Handshakes: times in ${unit}",
                 "Packets and round trips are modelled from the measured bytes, with no loss.",
                 _HANDSHAKES,
             ),

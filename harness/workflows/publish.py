@@ -1,9 +1,9 @@
 """`harness publish`: copies into PostgreSQL whatever it lacks of the store."""
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from harness.model.errors import MachineError
+from harness.model.errors import InputError, MachineError
 from harness.reports.transfers import Published
 from harness.store.files import run_files
 from harness.workflows.history import find_steps
@@ -19,27 +19,35 @@ def publish(results: Path, connection_string: str | None) -> list[Published]:
             " or '.[postgres]' in a checkout"
         ) from None
     from harness.store.postgres.address import parse_address
-    from harness.store.postgres.database import RejectedError, open_database
+    from harness.store.postgres.database import open_database
     from harness.store.postgres.topic import all_topics
     from harness.store.postgres.topics.steps import refresh_steps
 
     run_files(results)  # refuses a mistyped folder before anything is made in the database
     outcomes: list[Published] = []
 
-    def on_unreadable(topic: str) -> Callable[[str], None]:
-        return lambda reason: outcomes.append(Published(topic, None, None, "failed", reason))
+    def unreadable(topic: str, reason: str) -> None:
+        if all(reason != known.reason for known in outcomes):  # every topic meets a bad folder
+            outcomes.append(Published(topic, None, None, "failed", reason))
 
     with open_database(parse_address(connection_string), all_topics()) as database:
         for topic in database.topics:
             held = database.held(topic)
-            for document in topic.read(results, on_unreadable(topic.name)) if topic.read else ():
-                name = document.machine, document.id
+            for name in (name for name, outdated in held.items() if outdated):
                 try:
-                    added = name not in held and database.add(topic, document)
-                except RejectedError as error:
-                    reason = f"{document.id} of {document.machine}: {error}"
+                    database.renew(topic, *name)
+                except InputError as error:
+                    reason = f"in the database, {error}; delete it from harness.documents"
                     outcomes.append(Published(topic.name, *name, "failed", reason))
+            on_unreadable = partial(unreadable, topic.name)
+            for record in topic.kind.read_all(results, on_unreadable) if topic.kind else ():
+                name = record.machine, record.id
+                try:
+                    added = name not in held and database.add(topic, record)
+                except InputError as error:
+                    outcomes.append(Published(topic.name, *name, "failed", str(error)))
                 else:
                     outcomes.append(Published(topic.name, *name, "added" if added else "present"))
+            database.decide(topic)
         refresh_steps(database, find_steps)
     return outcomes

@@ -5,16 +5,16 @@ from dataclasses import fields, replace
 import pytest
 
 from harness.model.estimate import Estimate
-from harness.model.run import Check, Environment, Revision
+from harness.model.run import Check, Environment, Revision, Series
 from harness.model.scheme import Claims, Sizes, Standing
 from harness.reports.charts.names import name_of
-from harness.reports.records import results_of
+from harness.results.groups import results_of
 from harness.store.files import save
 from harness.workflows.history import find_steps
 from harness.workflows.publish import publish
 from harness.workflows.stored import stored_results, stored_snapshots
 from tests.dashboards.grafana import BOARDS, View
-from tests.support.runs import made_up_run
+from tests.support.runs import made_up_run, with_cycles
 
 pytestmark = pytest.mark.slow
 
@@ -246,3 +246,113 @@ def test_hostile_names_stay_text_and_select_only_themselves(show):
             assert not set("".join(view.values.values())) & set('<>"&%$;\\ =')
             for _, target in view.targets():
                 view.execute(target["rawSql"])
+
+
+def bars(view):
+    return [tuple(row.values()) for row in view.panel("The 30 fastest")]
+
+
+def test_code_that_may_leak_stands_for_a_scheme_only_where_there_is_no_other(show):
+    run = made_up_run({"a/ref": 100, "a/fast": 10, "b/fast": 20})
+    for name in ("a/fast", "b/fast"):
+        run = with_entry(run, name, constant_time=False)
+    open_board = show(run)
+    assert bars(open_board("overview")) == [("b/fast [variable time]", 60), ("a/ref", 300)]
+    assert bars(open_board("overview", backend=["fast"]))[0] == ("a/fast [variable time]", 30)
+
+
+def test_timing_a_leaky_binary_again_does_not_clear_its_leak(show):
+    def run(day, digests, checks=()):
+        found = made_up_run({"a/ref": 100, "b/ref": 200}, day=day)
+        entries = (
+            replace(entry, binary_sha256=digest, constant_time_checks=checks)
+            for entry, digest in zip(found.entries, digests, strict=True)
+        )
+        return replace(found, entries=tuple(entries))
+
+    leak = (Check("valgrind", "failed"),)
+    open_board = show(run(1, "ab", leak), run(2, "ab"), run(3, ["a", "mended"]))
+    assert bars(open_board("overview")) == [("a/ref [may leak]", 300), ("b/ref", 600)]
+    view = open_board("procurement", bits="any", failure="any")
+    assert column(view.panel("Not eligible"), "Reasons") == ["may leak"]
+    query = "SELECT constant_time_valgrind, constant_time FROM harness.latest WHERE scheme = 'a'"
+    assert [tuple(row.values()) for row in view.rows(query)] == [("failed", "failed")]
+
+
+def test_an_imported_run_has_an_exchange_that_is_called_a_sum(show):
+    run = made_up_run({"a/ref": 100}, origin="SUPERCOP")
+    open_board = show(replace(run, series=run.series[:3]))
+    assert bars(open_board("overview")) == [("a/ref (sum of operations)", 300)]
+    (row,) = open_board("history").panel("The chosen scheme's runs")
+    assert (row["Time"], row["95% low"], row["Note"]) == (300, None, "sum of operations")
+
+
+def test_cycles_rank_the_runs_that_have_them_and_never_meet_plain_figures(show):
+    times = {"a/ref": 100, "a/avx2": 90, "b/ref": 50, "busy/ref": 1}
+    cycles = {"a/ref": 40, "a/avx2": 10, "b/ref": 20}
+    open_board = show(
+        made_up_run({"a/ref": 7, "old/ref": 5}),
+        with_cycles(made_up_run(times, day=2), cycles),
+        made_up_run({"a/ref": 8}, machine="other"),
+    )
+    new, old = "lab: undisturbed cycles, by harness", "lab: median ticks, by harness"
+    view = open_board("overview")
+    assert (view.options["source"][0], view.values["unit"]) == (new, "cycles")
+    assert bars(view) == [("a/avx2", 30), ("b/ref", 60)]
+    assert view.panel("The 30 largest") == [{"Implementation": "a/avx2", "Speed-up": 4}]
+    busy = view.panel("Every")[-1]
+    assert (busy["keypair"], busy["exchange"], busy["Note"]) == (None, None, "never undisturbed")
+    assert "ranked in two parts" in view.panel("Runs behind")[0]["Beware"]
+    assert bars(open_board("overview", source=old)) == [("old/ref", 15)]
+
+    view = open_board("procurement", bits="any", failure="any")
+    assert column(view.panel("Eligible"), "exchange") == [30, 60]
+    assert column(view.panel("Not eligible"), "Reasons") == ["never undisturbed"]
+
+    for source, unit, values in [(new, "cycles", [30, 120]), (old, "ticks", [21])]:
+        view = open_board("history", source=source)
+        assert column(view.panel(f"The chosen scheme: exchange, in {unit}"), "value") == values
+
+    def machines(**choices):
+        return [tuple(row.values()) for row in open_board("machines", **choices).panel("The ch")]
+
+    assert machines() == [("lab: avx2", 30 / 4000), ("lab: ref", 120 / 4000)]
+    assert machines(figure="plain") == [
+        ("other: ref", 0.012),
+        ("lab: avx2", 0.135),
+        ("lab: ref", 0.15),
+    ]
+
+
+def test_too_few_cycles_leave_all_to_the_plain_figures_with_a_warning(show):
+    run = with_cycles(made_up_run({"a/ref": 3, "b/ref": 2, "c/ref": 1}), {"a/ref": 1})
+    open_board = show(run)
+    view = open_board("overview")
+    assert view.options["source"] == ["lab: median ticks, by harness, seldom undisturbed"]
+    assert bars(view) == [("c/ref", 3), ("b/ref", 6), ("a/ref", 9)]
+    assert "1 of 3 timed rows" in view.panel("Runs behind")[0]["Beware"]
+    assert "1 of 3 timed rows" in open_board("procurement").panel("These figures")[0]["Beware"]
+    assert column(open_board("history").panel("The chosen scheme: "), "value") == [9]
+
+
+def test_a_step_in_cycles_is_found_in_cycles_alone(show):
+    open_board = show(
+        *(made_up_run({"a/ref": 900}, day=day) for day in range(1, 7)),
+        *(
+            with_cycles(made_up_run({"a/ref": 100}, day=day), {"a/ref": 10 if day < 13 else 20})
+            for day in range(7, 19)
+        ),
+    )
+    (row,) = open_board("history").panel("Steps in every scheme: exchange, in cycles")
+    assert (row["Before"], row["After"]) == (30, 60)
+    assert open_board("history", source="lab: median ticks, by harness").panel("Steps in") == []
+
+
+def test_a_set_up_in_ticks_is_repaid_by_cycles_through_real_time(show):
+    run = made_up_run({"a0/ref": 1, "a3/ref": 1})
+    run = with_cycles(run, {"a0/ref": 400, "a3/ref": 200})  # an exchange takes 300 or 150 ns
+    setup = Series(1, "setup", 3000, median_ns=1500)
+    methods = {f"a{method}": {"parameters": {"method": method}} for method in (0, 3)}
+    view = show(with_schemes(replace(run, series=(*run.series, setup)), **methods))("a_generation")
+    _, row = view.panel("Against method 0: times in cycles, set-up in ticks")
+    assert (row["Ratio"], row["setup"], row["Exchanges to repay set-up"]) == (0.5, 3000, 10)

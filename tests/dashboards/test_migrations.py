@@ -1,16 +1,17 @@
 """A database is stored data: every later release must open it."""
 
 import hashlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import pytest
 
 from harness.model.errors import MachineError
 from harness.store.files import save
+from harness.store.kind import Kind
 from harness.store.postgres.address import parse_address
 from harness.store.postgres.database import open_database
 from harness.store.postgres.migrations import CORE
-from harness.store.postgres.topic import Document, Topic, all_topics
+from harness.store.postgres.topic import Topic, all_topics
 from harness.workflows.publish import publish
 from tests.support.runs import made_up_run
 
@@ -24,8 +25,21 @@ RELEASED = {
 }
 """Add a migration's digest when it is released. Never change one."""
 
-NOTES = Topic("notes", ("CREATE TABLE notes (document bigint REFERENCES documents, words text)",))
-NOTE = Document("lab", "1", lambda: '{"pages": 7}', lambda: {"notes": [{"words": "kept"}]})
+
+@dataclass(frozen=True)
+class Note:
+    machine: str
+    id: str
+    pages: int
+
+
+NOTES = Topic(
+    "notes",
+    ("CREATE TABLE notes (document bigint REFERENCES documents, words text)",),
+    Kind(Note, ".note", 1, limit_bytes=100),
+    lambda note: {"notes": [{"words": "kept"}]},
+)
+NOTE = Note("lab", "1", 7)
 PAGES = """
     ALTER TABLE notes ADD pages integer;
     UPDATE notes SET pages = (text::jsonb ->> 'pages')::integer
@@ -56,7 +70,7 @@ def test_every_earlier_version_is_brought_up_to_date(server, tmp_path):
     save(tmp_path, made_up_run({"a/ref": 100}))
     topics = all_topics()
     for count in range(max(len(topic.migrations) for topic in topics) + 1):
-        older = [replace(topic, migrations=topic.migrations[:count]) for topic in topics]
+        older = [Topic(topic.name, topic.migrations[:count]) for topic in topics]
         with server.new_database() as database:
             address = server.address(database)
             with open_database(parse_address(address), older):
@@ -97,4 +111,4 @@ def test_a_writer_stops_when_a_newer_release_migrates_meanwhile(opened):
     with opened(NOTES) as old, opened(longer(NOTES, PAGES)):
         with pytest.raises(MachineError, match="is newer"):
             old.add(NOTES, NOTE)
-        assert old.held(NOTES) == set()
+        assert old.held(NOTES) == {}

@@ -7,8 +7,10 @@ import pytest
 from psycopg.errors import InsufficientPrivilege
 
 from harness.model.errors import MachineError
+from harness.results.quantities import QUANTITIES, Quantity, Type
 from harness.store.files import read_run, save
 from harness.store.format import RUNS
+from harness.store.postgres.database import Database
 from harness.workflows.publish import publish
 from tests.support.cli import harness
 from tests.support.runs import made_up_run
@@ -16,6 +18,7 @@ from tests.support.runs import made_up_run
 pytestmark = pytest.mark.slow
 
 TIMES = {"a/ref": 100, "a/avx2": 40, "b/ref": "failed"}
+LATEST = "SELECT scheme, backend, extract(day FROM started) FROM harness.latest ORDER BY 1, 2"
 
 
 def store_of(folder, days, time=lambda day: 100):
@@ -72,6 +75,7 @@ def test_machines_publishing_at_once_to_a_new_database_add_each_run_once(
     assert len(added) == len(set(added)) == 12
     assert counts() == (12, 12, 36, 96)
     assert ask("SELECT count(*) FROM harness.steps WHERE operation = 'exchange'") == [(1,)]
+    assert ask(LATEST) == [("a", "avx2", 12), ("a", "ref", 12), ("b", "ref", 12)]
 
 
 @pytest.mark.parametrize("fault", ["date", "huge", "twice", "nul"])
@@ -157,6 +161,62 @@ def test_steps_come_from_the_database_so_partial_stores_add_up(server, database,
     ask("DELETE FROM harness.documents WHERE id >= '20260107'")
     publish(tmp_path / "early", address)
     assert ask(query) == []
+
+
+def test_the_latest_results_come_from_the_database_so_partial_stores_add_up(
+    server, database, ask, tmp_path
+):
+    address = server.address(database)
+    publish(save(tmp_path, made_up_run({"a/ref": 1, "c/ref": 1}, day=5)), address)
+    publish(store_of(tmp_path / "early", [1]), address)
+    assert ask(LATEST) == [("a", "avx2", 1), ("a", "ref", 5), ("b", "ref", 1), ("c", "ref", 5)]
+
+    ask("DELETE FROM harness.documents WHERE id >= '20260105'")
+    publish(tmp_path / "early", address)
+    assert ask(LATEST) == [("a", "avx2", 1), ("a", "ref", 1), ("b", "ref", 1)]
+
+
+def test_only_a_changed_machines_current_documents_are_read_back(
+    server, database, tmp_path, monkeypatch
+):
+    address, read, real = server.address(database), [], Database.record
+    save(store_of(tmp_path, [1, 2, 3]), made_up_run(TIMES, machine="other"))
+    publish(tmp_path, address)
+    monkeypatch.setattr(Database, "record", lambda *given: read.append(given[2:]) or real(*given))
+    publish(tmp_path, address)
+    publish(store_of(tmp_path, [4]), address)
+    assert read == [("lab", "20260104T000000Z-abcdef")]
+
+
+def test_a_run_with_no_entries_is_published(server, database, counts, tmp_path):
+    publish(save(tmp_path, made_up_run({})), server.address(database))
+    assert counts() == (1, 1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("scope", "getter", "rows", "values"),
+    [
+        ("run", "run.clock.overhead", "latest", {50}),
+        ("scheme", "scheme.sizes.sk_bytes", "latest", {10}),
+        ("implementation", lambda s: len(s.entry.backend), "latest", {3, 4}),
+        ("implementation", lambda s: len(s.entry.backend), "entries", {3, 4}),
+        ("operation", lambda s: s.series.median / 20, "series", {2, 5, 6, 15}),
+    ],
+)
+def test_a_new_quantity_reaches_the_older_rows_and_older_releases_stop(
+    server, database, ask, tmp_path, scope, getter, rows, values
+):
+    address = server.address(database)
+    publish(store_of(tmp_path / "gone", [1, 2]), address)
+    QUANTITIES.append(Quantity("novelty", "novelty", Type.REAL, scope, getter))
+    try:
+        (tmp_path / "empty").mkdir()
+        assert publish(tmp_path / "empty", address) == []
+    finally:
+        QUANTITIES.pop()
+    assert {value for (value,) in ask(f"SELECT novelty FROM harness.{rows}")} == values
+    with pytest.raises(MachineError, match="is newer"):
+        publish(tmp_path, address)
 
 
 @pytest.mark.parametrize(

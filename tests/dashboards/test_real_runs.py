@@ -3,12 +3,15 @@
 import datetime
 import math
 import numbers
+from dataclasses import replace
 
 import pytest
 
-from harness.reports.records import records_of, shown
+from harness.model.run import Cycles
+from harness.results.groups import shown
+from harness.results.quantities import records_of
 from harness.store.campaigns import read_campaigns
-from harness.store.files import save
+from harness.store.files import read_runs, save
 from harness.store.tls import save_tls_run
 from harness.workflows.stored import stored_results
 from tests.dashboards.grafana import BOARDS, View
@@ -20,7 +23,18 @@ from tests.support.tls import made_up_tls_run
 pytestmark = pytest.mark.slow
 
 ROUND5 = [f"r5n1-1-cpa-a{method}" for method in range(4)]
-SOURCE = "real: median {unit}, by harness"
+SOURCE = "real: undisturbed cycles, by harness"
+
+
+def never_disturbed(run):
+    """A busy machine may leave any row without cycles, so they are made from the plain figures."""
+
+    def counted(s):
+        cycles = Cycles(1.5 * s.median, 1.48 * s.median, 1.52 * s.median, 0.9 * s.median_ns, 9)
+        return s if s.operation == "setup" else replace(s, cycles=cycles)
+
+    clock = replace(run.clock, cycles_basis="calibrated")
+    return replace(run, clock=clock, series=tuple(map(counted, run.series)))
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +43,7 @@ def store(tmp_path_factory):
     folder = tmp_path_factory.mktemp("results")
     where = ["--results", folder, "--machine", "real"]
     harness("run", "--quick", "newhope-usenix", "r5n1-1-cpa-a?/ref", *where)
+    save(folder, never_disturbed(next(read_runs(folder, pytest.fail))))
     weakened = ["--params", ROOT / "examples" / "weakened.toml", "weak-newhope-52/ref"]
     harness("failures", "newhope-usenix/ref", *weakened, "--trials", 2000, "--seed", 1, *where)
     for day in range(1, 13):
@@ -74,6 +89,8 @@ def is_number(value):
 def test_every_query_gives_rows_of_the_shape_that_its_panel_needs(reader, name):
     views = [View(reader, name)]
     views += [View(reader, name, source=text) for text in views[0].options.get("source", [])[1:]]
+    if name == "machines":
+        views.append(View(reader, name, figure="plain"))
     assert all(views[0].options.values())
     may_be_empty = {("procurement", "B"), ("procurement", "Not eligible")}
     if "newhope-usenix/avx2" not in str(View(reader, "overview").panel("Every")):
@@ -103,7 +120,7 @@ def test_the_tables_hold_each_record_as_the_files_do(reader, filed):
         record = filed[f"{row['scheme']}/{row['backend']}", row["operation"]]
         row["started"] = row["started"].isoformat(timespec="milliseconds")
         shared = row.keys() & record.keys() - {"quiet_share"}  # the run's here, the entry's there
-        assert len(shared) > 40
+        assert shared == record.keys() - {"quiet_share"}
         assert {key: row[key] for key in shared} == {key: record[key] for key in shared}
 
 
@@ -113,16 +130,17 @@ def test_overview(reader, filed):
     assert rows.keys() == wholes(filed).keys()
     for name, record in wholes(filed).items():
         assert list(rows[name].values())[1:] == [
-            *(filed[name, op]["median"] for op in ("keypair", "encaps", "decaps", "exchange")),
-            *(record[key] for key in ("ci_low", "ci_high", "pk_bytes", "ct_bytes", "sk_bytes")),
-            *(record[key] for key in ("stack_bytes", "compiler", "cflags", "run")),
+            *(filed[name, op]["cycles"] for op in ("keypair", "encaps", "decaps", "exchange")),
+            *(record[key] for key in ("cycles_low", "cycles_high", "pk_bytes", "ct_bytes")),
+            *(record[key] for key in ("sk_bytes", "stack_bytes", "compiler", "cflags", "run")),
+            None,
         ]
-    assert view.options["source"][0] == SOURCE.format(**record)
-    assert view.values["unit"] == record["unit"]
+    assert view.options["source"][0] == SOURCE
+    assert view.values["unit"] == "cycles"
 
     view = View(reader, "overview", family=["round5-agen"], operation="encaps")
     times = sorted(
-        (filed[f"{scheme}/ref", "encaps"]["median"], f"{scheme}/ref") for scheme in ROUND5
+        (filed[f"{scheme}/ref", "encaps"]["cycles"], f"{scheme}/ref") for scheme in ROUND5
     )
     assert [(row["Time"], name_in(row)) for row in view.panel("The 30 fastest")] == times
 
@@ -131,10 +149,10 @@ def test_procurement(reader, filed):
     view = View(reader, "procurement", bits="128")
     name, record = min(
         ((name, record) for name, record in wholes(filed).items() if name.startswith("newhope")),
-        key=lambda pair: pair[1]["median"],
+        key=lambda pair: pair[1]["cycles"],
     )
     (row,) = view.panel("Eligible")
-    assert (name_in(row), row["exchange"], row["Bytes"]) == (name, record["median"], 1824 + 2048)
+    assert (name_in(row), row["exchange"], row["Bytes"]) == (name, record["cycles"], 1824 + 2048)
     assert 0 <= record["computed_quantum_bits"] - row["Computed quantum bits"] < 0.1
     assert 0 <= row["Computed log2 failure"] - record["computed_log2_failure"] < 0.1
     assert [(name_in(row), row["Reasons"]) for row in view.panel("Not eligible")] == [
@@ -153,17 +171,18 @@ def test_a_generation(reader, filed):
     charts = [view.panel(title) for title in ("An exchange", "Making A", "One-time", "Memory")]
     for row, *bars in zip(rows, *charts, strict=True):
         whole, gen_a, setup = (
-            filed.get((f"{row['Scheme']}/ref", part), {"median": None})
+            filed.get((f"{row['Scheme']}/ref", part), {"median": None, "cycles": None})
             for part in ("exchange", "gen_a", "setup")
         )
-        assert row["Ratio"] == whole["median"] / plain["median"]
+        assert row["Ratio"] == whole["cycles"] / plain["cycles"]
         assert [list(bar.values())[1:] for bar in bars] == [
-            *([part["median"]] for part in (whole, gen_a, setup)),
+            *([whole["cycles"]], [gen_a["cycles"]], [setup["median"]]),
             [whole["resident_bytes"], whole["stack_bytes"], whole["heap_bytes"]],
         ]
-        repaid = setup["median"] and whole["ci_high"] < plain["ci_low"]
+        repaid = setup["median"] and whole["cycles_high"] < plain["cycles_low"]
+        saved_ns = plain["cycles_ns"] - whole["cycles_ns"]
         assert row["Exchanges to repay set-up"] == (
-            math.ceil(setup["median"] / (plain["median"] - whole["median"])) if repaid else None
+            math.ceil(setup["median_ns"] / saved_ns) if repaid else None
         )
 
 
@@ -204,7 +223,7 @@ def test_claimed_computed_and_observed_each_come_from_their_own_field(reader, fi
 
 def test_machines_are_compared_in_wall_clock_time(reader, filed):
     record = filed["newhope-usenix/ref", "exchange"]
-    view = View(reader, "machines", label="lab")
+    view = View(reader, "machines", figure="plain", label="lab")
     (row,) = view.panel("Against the baseline")
     assert (row["Machine"], row["Median µs"]) == ("real", record["median_ns"] / 1000)
     assert row["Ratio"] == pytest.approx(record["median_ns"] / 225)

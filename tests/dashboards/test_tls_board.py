@@ -4,12 +4,12 @@ import pytest
 
 from harness.analysis.link import Link
 from harness.model.scheme import Scheme, Sizes
-from harness.reports.tls import tls_records
+from harness.results.tls import tls_records
 from harness.store.tls import save_tls_run
 from harness.workflows.publish import publish
 from harness.workflows.tls.stored import stored_tls_results
 from tests.dashboards.grafana import View
-from tests.support.tls import OVERHEAD_UP, made_up_tls_run
+from tests.support.tls import OVERHEAD_UP, made_up_tls_run, with_tls_cycles
 
 pytestmark = pytest.mark.slow
 
@@ -33,7 +33,7 @@ def test_the_panels_hold_the_latest_records_and_the_link_model(server, database,
             view = View(reader, "tls", mtu_bytes=str(mtu), initial_window=str(window))
             link = Link(mtu_bytes=mtu, initial_window_packets=window)
             filed = [x for r in results for x in tls_records(r, link) if x["status"] == "ok"]
-            titles = ("Negotiated", "Server µs", "Modelled packets", "Modelled round trips", "Run")
+            titles = ("Negotiated", "Server", "Modelled packets", "Modelled round trips", "Run")
             names = ("group", "server_us", "modelled_packets", "modelled_round_trips", "run")
             assert {tuple(row[title] for title in titles) for row in view.panel("Handshakes")} == {
                 tuple(x[name] for name in names) for x in filed if x["mode"] == "in-process"
@@ -48,3 +48,31 @@ def test_the_panels_hold_the_latest_records_and_the_link_model(server, database,
         assert [(row["Group"], row["Status"]) for row in view.panel("Not")] == [
             ("fails/ref", "failed")
         ]
+
+
+def test_cycles_rank_the_runs_that_have_them_and_never_meet_plain_times(server, database, tmp_path):
+    times = {"quick/ref": (9, 9), "slow/ref": (1, 1), "busy/ref": (1, 1)}
+    cycles = {"quick/ref": (10, 20), "slow/ref": (30, 40), "x25519": (50, 60)}
+    save_tls_run(tmp_path, made_up_tls_run({"old/ref": (2, 3)}))
+    save_tls_run(tmp_path, with_tls_cycles(made_up_tls_run(times, day=2), cycles))
+    save_tls_run(tmp_path, with_tls_cycles(made_up_tls_run(times, machine="noisy"), {}))
+    publish(tmp_path, server.address(database))
+
+    with server.connect(database, "grafana") as reader:
+
+        def shown(setting):
+            view = View(reader, "tls", setting=setting)
+            return view, [tuple(row.values()) for row in view.panel("A handshake")]
+
+        view, bars = shown("lab, OpenSSL 3.0.0: undisturbed cycles")
+        assert bars == [
+            ("quick/ref", 10, 20),
+            ("slow/ref", 30, 40),
+            ("x25519 [not post-quantum]", 50, 60),
+        ]
+        rows = {row["Group"]: row for row in view.panel("Handshakes: times in cycles")}
+        assert (rows["busy/ref"]["Both"], rows["busy/ref"]["Note"]) == (None, "never undisturbed")
+        assert shown("lab, OpenSSL 3.0.0: median µs")[1] == [("old/ref", 2, 3)]
+        view, bars = shown("noisy, OpenSSL 3.0.0: median µs, seldom undisturbed")
+        assert (len(bars), view.values["unit"]) == (5, "µs")
+        assert "0 of 5 timed rows" in view.panel("These figures")[0]["Beware"]

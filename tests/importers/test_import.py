@@ -160,3 +160,11 @@ def test_a_damaged_file_gives_positive_figures_or_a_message(tmp_path_factory, te
         for found in (m for benchmark in read_benchmarks(path) for m in benchmark.measurements):
             assert bool(found.fault) != bool(found.figures)
             assert all(0 < figure.value < float("inf") for figure in found.figures.values())
+
+
+def test_a_number_that_the_store_would_refuse_is_refused_before_anything_is_stored(tmp_path):
+    huge = supercop().replace("randombytes - 64", f"randombytes - {10**19}")
+    files = [saved(tmp_path, supercop(), "sound"), saved(tmp_path, huge, "huge")]
+    with pytest.raises(InputError, match=r"huge: damaged: .*random_bytes"):
+        import_files(files, tmp_path / "results")
+    assert not (tmp_path / "results").exists()

@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import psycopg
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
 
-from harness.model.errors import MachineError
+from harness.model.errors import InputError, MachineError
+from harness.store.kind import Identified
 from harness.store.postgres.address import Address
-from harness.store.postgres.migrations import hold_tables, migrate
-from harness.store.postgres.topic import Document, Row, Topic
+from harness.store.postgres.migrations import RELEASE, hold_tables, migrate
+from harness.store.postgres.topic import Row, Topic
 
 _DEFAULTS = {
     "fallback_application_name": "harness publish",
@@ -23,37 +25,79 @@ _DEFAULTS = {
 """So that a server which has gone silent is an error within about a minute."""
 
 _BAD_DATA = (psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded)
+_listed = sql.SQL(", ").join
 
 
-class RejectedError(Exception):
-    """The database cannot hold one document's values. Others may still be added."""
+_STATES = """
+SELECT topic, machine, md5(string_agg(document::text, ',' ORDER BY document)), %(release)s::text
+FROM documents WHERE topic = %(topic)s AND NOT outdated GROUP BY topic, machine
+"""
 
 
 @dataclass(frozen=True)
 class Database:
+    """`add` and `renew` raise `InputError` for one document's faults. Others may still pass."""
+
     connection: psycopg.Connection
     topics: Sequence[Topic]
 
-    def held(self, topic: Topic) -> set[tuple[str, str]]:
-        """The machine and id of each document."""
-        query = "SELECT machine, id FROM documents WHERE topic = %s"
-        return set(self.connection.execute(query, [topic.name]))
+    def held(self, topic: Topic) -> dict[tuple[str, str], bool]:
+        """The machine and id of each document, and whether its rows are outdated."""
+        query = "SELECT machine, id, outdated FROM documents WHERE topic = %s ORDER BY document"
+        return {(m, id_): old for m, id_, old in self.connection.execute(query, [topic.name])}
 
-    def add(self, topic: Topic, document: Document) -> bool:
+    def record(self, topic: Topic, machine: str, id_: str) -> Any:
+        """A document, read from its text; None if it has been withdrawn."""
+        query = "SELECT text FROM documents WHERE (topic, machine, id) = (%s, %s, %s)"
+        found = self.connection.execute(query, [topic.name, machine, id_]).fetchone()
+        return found and topic.kind and topic.kind.decode(found[0], f"{id_} of {machine}")
+
+    def add(self, topic: Topic, record: Identified) -> bool:
         """False if it is there already. Of several writers, the others wait for the first."""
-        try:
-            with self.writing():
-                added = self.connection.execute(
-                    "INSERT INTO documents (topic, machine, id, text) VALUES (%s, %s, %s, %s)"
-                    " ON CONFLICT DO NOTHING RETURNING document",
-                    [topic.name, document.machine, document.id, document.text()],
-                ).fetchone()
-                if added:
-                    for table, rows in document.tables().items():
-                        self.insert(table, [{"document": added[0], **row} for row in rows])
-        except _BAD_DATA as error:
-            raise RejectedError(_cause(error)) from None
+        assert topic.kind
+        with self._writing_document(record.machine, record.id):
+            added = self.connection.execute(
+                "INSERT INTO documents (topic, machine, id, text) VALUES (%s, %s, %s, %s)"
+                " ON CONFLICT DO NOTHING RETURNING document",
+                [topic.name, record.machine, record.id, topic.kind.encode(record).decode()],
+            ).fetchone()
+            if added:
+                for table, rows in topic.tables(record).items():
+                    self.insert(table, [{"document": added[0], **row} for row in rows])
         return bool(added)
+
+    def renew(self, topic: Topic, machine: str, id_: str) -> None:
+        """Fills an outdated document's rows from its text, in place: users may refer to them."""
+        with self._writing_document(machine, id_):
+            if claimed := self.connection.execute(
+                "UPDATE documents SET outdated = false"
+                " WHERE (topic, machine, id) = (%s, %s, %s) AND outdated RETURNING document",
+                [topic.name, machine, id_],
+            ).fetchone():
+                for table, rows in topic.tables(self.record(topic, machine, id_)).items():
+                    self._upsert(table, [{"document": claimed[0], **row} for row in rows])
+
+    def decide(self, topic: Topic) -> None:
+        """For each machine that has gained or lost a document, even in a publish cut short."""
+        if not topic.decide:
+            return
+        execute, given = self.connection.execute, {"topic": topic.name, "release": RELEASE}
+        with self.writing():
+            execute("LOCK TABLE decisions IN EXCLUSIVE MODE")  # dashboards can still read
+            execute(
+                "DELETE FROM decisions WHERE topic = %(topic)s"
+                f" AND (topic, machine, documents_md5, release) NOT IN ({_STATES})",
+                given,
+            )
+            changed = f"INSERT INTO decisions {_STATES} ON CONFLICT DO NOTHING RETURNING machine"
+            for (machine,) in execute(changed, given).fetchall():
+                for table, rows in topic.decide(self, machine).items():
+                    execute(
+                        f"DELETE FROM {table} WHERE document IN"
+                        " (SELECT document FROM documents WHERE machine = %s)",
+                        [machine],
+                    )
+                    self.insert(table, rows)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -61,16 +105,36 @@ class Database:
             hold_tables(self.connection, self.topics)
             yield
 
+    @contextmanager
+    def _writing_document(self, machine: str, id_: str) -> Iterator[None]:
+        try:
+            with self.writing():
+                yield
+        except _BAD_DATA as error:
+            raise InputError(f"{id_} of {machine}: {_cause(error)}") from None
+
     def insert(self, table: str, rows: Sequence[Row]) -> None:
-        if not rows:
-            return
-        columns = list(rows[0])
-        statement = sql.SQL("COPY {} ({}) FROM STDIN").format(
-            sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, columns))
-        )
-        with self.connection.cursor().copy(statement) as copy:
-            for row in rows:
-                copy.write_row([_storable(row[column]) for column in columns])
+        if rows:
+            statement = sql.SQL("COPY {} ({}) FROM STDIN").format(
+                sql.Identifier(table), _listed(map(sql.Identifier, rows[0]))
+            )
+            with self.connection.cursor().copy(statement) as copy:
+                for values in _storable(rows):
+                    copy.write_row(values)
+
+    def _upsert(self, table: str, rows: Sequence[Row]) -> None:
+        if rows:
+            statement = sql.SQL(
+                "INSERT INTO {0} ({1}) VALUES ({2})"
+                " ON CONFLICT ON CONSTRAINT {3} DO UPDATE SET ({1}) = ROW({4})"
+            ).format(
+                sql.Identifier(table),
+                _listed(map(sql.Identifier, rows[0])),
+                _listed(sql.Placeholder() for _ in rows[0]),
+                sql.Identifier(f"{table}_pkey"),
+                _listed(sql.Identifier("excluded", column) for column in rows[0]),
+            )
+            self.connection.cursor().executemany(statement, _storable(rows))
 
 
 @contextmanager
@@ -91,9 +155,11 @@ def open_database(address: Address, topics: Sequence[Topic]) -> Iterator[Databas
         ) from None
 
 
-def _storable(value: object) -> object:
-    """PostgreSQL's text cannot hold NUL."""
-    return value.replace("\0", "\ufffd") if isinstance(value, str) else value
+def _storable(rows: Sequence[Row]) -> Iterator[list[object]]:
+    """Each row's values, in the first row's order. PostgreSQL's text cannot hold NUL."""
+    for row in rows:
+        values = (row[column] for column in rows[0])
+        yield [v.replace("\0", "\ufffd") if isinstance(v, str) else v for v in values]
 
 
 def _cause(error: Exception) -> str:

@@ -2,11 +2,16 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
+from harness.results.quantities import Quantity
+from harness.store.kind import Kind
 from harness.store.postgres import topics
+
+if TYPE_CHECKING:
+    from harness.store.postgres.database import Database
 
 Row = Mapping[str, object]
 Tables = Mapping[str, Sequence[Row]]
@@ -14,27 +19,28 @@ Tables = Mapping[str, Sequence[Row]]
 
 
 @dataclass(frozen=True)
-class Document:
-    """One stored file. The callables are used only if the database lacks it."""
-
-    machine: str
-    id: str
-    text: Callable[[], str]
-    """JSON, kept so that a later migration can fill a new column from it."""
-    tables: Callable[[], Tables]
-    """Without the column `document`, which every table has and the database supplies."""
-
-
-@dataclass(frozen=True)
 class Topic:
     name: str
     migrations: tuple[str, ...]
     """SQL; version N is the first N. Once released, one is never edited: append another."""
-    read: Callable[[Path, Callable[[str], None]], Iterable[Document]] | None = None
-    """Takes the store, and a function to tell of each file that cannot be read."""
+    kind: Kind[Any] | None = None
+    """The files that it copies. Each becomes a document, whose whole text is kept."""
+    tables: Callable[[Any], Tables] = lambda _: {}
+    """A record's rows, less the column `document`. Each table has a primary key."""
+    columns: Callable[[], Mapping[str, Sequence[Quantity]]] = dict
+    """The quantities of each table. A column is added for any that the migrations did not make."""
+    views: Mapping[str, str] = field(default_factory=dict)
+    """The FROM clause of each view, which has all of its columns."""
+    decide: "Callable[[Database, str], Tables] | None" = None
+    """The rows that follow from all of one machine's documents together."""
 
 
 def all_topics() -> list[Topic]:
-    """The `TOPIC` of each module in `topics`. None may refer to another's tables."""
+    """The `TOPIC` of each module in `topics`. No migration may refer to another's tables."""
     names = sorted(module.name for module in pkgutil.iter_modules(topics.__path__))
     return [importlib.import_module(f"{topics.__name__}.{name}").TOPIC for name in names]
+
+
+def picked(record: object, *names: str) -> Row:
+    """These attributes, or nulls if there is no record."""
+    return {name: record and getattr(record, name) for name in names}

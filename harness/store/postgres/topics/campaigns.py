@@ -1,14 +1,8 @@
 """Failure campaigns. Columns are named as in the records of `harness failures`."""
 
-import json
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
-from functools import partial
-from pathlib import Path
-
 from harness.model.campaign import Campaign
-from harness.store.campaigns import read_campaigns
-from harness.store.postgres.topic import Document, Tables, Topic
+from harness.store.campaigns import CAMPAIGNS
+from harness.store.postgres.topic import Tables, Topic, picked
 
 _VERSION_1 = """
 CREATE TABLE campaigns (
@@ -33,37 +27,19 @@ CREATE TABLE campaigns (
 """
 
 
-def _read(results: Path, on_unreadable: Callable[[str], None]) -> Iterator[Document]:
-    for found in read_campaigns(results, on_unreadable):
-        yield Document(found.machine, found.id, partial(_text, found), partial(_tables, found))
-
-
-def _text(campaign: Campaign) -> str:
-    return json.dumps(asdict(campaign))
-
-
 def _tables(campaign: Campaign) -> Tables:
     found, prediction = campaign.findings, campaign.prediction
-    rate = found.failure_rate
     row = {
-        "machine": campaign.machine,
         "campaign": campaign.id,
-        "started": campaign.started,
         "scheme": campaign.scheme.id,
         "family": campaign.scheme.family,
-        "backend": campaign.backend,
-        "method": campaign.method,
-        "trials": found.trials,
-        "failed_exchanges": found.failed_exchanges,
-        "effective_samples": found.effective_samples,
-        "log2_estimate": rate and rate.log2_estimate,
-        "log2_low": rate and rate.log2_low,
-        "log2_high": rate and rate.log2_high,
         "log2_predicted": prediction and prediction.log2_failure,
         "predicted_kind": prediction and prediction.kind,
-        "verdict": found.verdict,
+        **picked(campaign, "machine", "started", "backend", "method"),
+        **picked(found, "trials", "failed_exchanges", "effective_samples", "verdict"),
+        **picked(found.failure_rate, "log2_estimate", "log2_low", "log2_high"),
     }
     return {"campaigns": [row]}
 
 
-TOPIC = Topic("campaigns", (_VERSION_1,), _read)
+TOPIC = Topic("campaigns", (_VERSION_1,), CAMPAIGNS, _tables)

@@ -1,16 +1,30 @@
-"""Runs. Columns are named as in the records of `harness table`."""
+"""Runs. Each quantity of the records is a column, in the table of what it belongs to."""
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
-from functools import partial
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from harness.model.run import Entry, Run, Series
+from harness.model.run import CONSTANT_TIME_METHODS, Check, Entry, Run
 from harness.model.scheme import Scheme
-from harness.store.files import read_runs
-from harness.store.format import encode
-from harness.store.postgres.topic import Document, Row, Tables, Topic
+from harness.results.constant_time import KnownChecks
+from harness.results.flags import result_flags
+from harness.results.groups import (
+    NEVER_UNDISTURBED,
+    Group,
+    by_scheme,
+    group_of,
+    groups_of,
+    kind_of,
+    results_of,
+)
+from harness.results.latest import latest, latest_results
+from harness.results.quantities import QUANTITIES, Quantity
+from harness.results.result import Result
+from harness.store.format import RUNS
+from harness.store.postgres.database import Database
+from harness.store.postgres.topic import Row, Tables, Topic, picked
 
 _VERSION_1 = """
 CREATE TABLE runs (
@@ -143,41 +157,81 @@ FROM ({_VERSION_1.partition("CREATE VIEW latest AS")[2].rstrip().removesuffix(";
 LEFT JOIN constant_time USING (document, entry);
 """
 
-_ENVIRONMENT = (
-    *("cpu", "architecture", "cores", "microcode", "kernel"),
-    *("governor", "turbo", "smt", "hypervisor"),
-)
-_ENTRY = (
-    *("scheme", "backend", "status", "reason", "compiler", "cflags", "layout"),
-    *("code_bytes", "resident_bytes", "trials", "failed_exchanges", "failure_upper_bound"),
-)
-_SERIES = ("entry", "operation", "median", "ci_low", "ci_high", "median_ns", "estimated_cycles")
+# `latest` becomes a join of these rows with their schemes and runs; see `TOPIC.views`.
+_VERSION_3 = """
+ALTER TABLE runs ADD history text, ADD history_label text, ADD history_in_cycles boolean;
+ALTER TABLE entries ADD binary_sha256 text;
+
+CREATE TABLE latest_entries (
+    document bigint REFERENCES documents ON DELETE CASCADE,
+    entry integer,
+    scheme text NOT NULL,
+    preference integer NOT NULL,
+    warnings text,
+    ranking text NOT NULL,
+    ranking_unit text NOT NULL,
+    ranking_in_cycles boolean NOT NULL,
+    ranking_warnings text,
+    PRIMARY KEY (document, entry)
+);
+
+CREATE TABLE latest_times (
+    document bigint,
+    entry integer,
+    operation text,
+    time float8, time_low float8, time_high float8, time_ns float8,
+    note text,
+    PRIMARY KEY (document, entry, operation),
+    FOREIGN KEY (document, entry) REFERENCES latest_entries ON DELETE CASCADE
+);
+"""
+
+_CHECKS = [f"constant_time_{method}" for method in CONSTANT_TIME_METHODS]
 
 
-def source_of(run: Run) -> str:
-    """A key shared by the runs whose times can be compared."""
-    kind = [run.machine, run.origin, run.clock.unit, run.statistic]
-    return hashlib.sha256(json.dumps(kind).encode()).hexdigest()[:16]
+def _columns() -> dict[str, list[Quantity]]:
+    def of(scope: str, *elsewhere: str) -> list[Quantity]:
+        return [q for q in QUANTITIES if q.scope == scope and q.name not in elsewhere]
+
+    # A name that two joined tables shared would break users' queries. `runs` has a `quiet_share`.
+    return {
+        "runs": of("run"),
+        "schemes": of("scheme"),
+        "entries": of("implementation", "quiet_share", *_CHECKS),
+        "series": of("operation"),
+        "latest_entries": of("implementation", "quiet_share"),
+    }
 
 
-def _read(results: Path, on_unreadable: Callable[[str], None]) -> Iterator[Document]:
-    for run in read_runs(results, on_unreadable):
-        yield Document(run.machine, run.id, partial(_text, run), partial(_tables, run))
-
-
-def _text(run: Run) -> str:
-    return encode(run).decode()
+def _values(quantities: Sequence[Quantity], result: Result, operation: str = "exchange") -> Row:
+    return {quantity.name: quantity.value(result, operation) for quantity in quantities}
 
 
 def _tables(run: Run) -> Tables:
-    schemes = {scheme.id: scheme for scheme in run.schemes}
+    columns, results = _columns(), results_of(run)
+
+    def about(scheme: Scheme) -> Result:  # a run or a scheme need not have an entry
+        return Result(run, scheme, Entry(scheme.id, "", "skipped"))
+
+    whole = group_of(results or [about(Scheme("", ""))])
     return {
-        "runs": [_run(run)],
-        "schemes": [_scheme(run, scheme) for scheme in schemes.values()],
-        "entries": [
-            _entry(index, entry, schemes[entry.scheme]) for index, entry in enumerate(run.entries)
+        "runs": [{**_values(columns["runs"], whole.results[0]), **_run(run, whole)}],
+        "schemes": [
+            {**_values(columns["schemes"], result), **_scheme(result)}
+            for result in map(about, {scheme.id: scheme for scheme in run.schemes}.values())
         ],
-        "series": [_series(series) for series in run.series],
+        "entries": [
+            {
+                "entry": index,
+                **picked(result.entry, "scheme", "binary_sha256"),
+                **_values(columns["entries"], result),
+            }
+            for index, result in enumerate(results)
+        ],
+        "series": [
+            {"entry": s.entry, **_values(columns["series"], results[s.entry], s.operation)}
+            for s in (*run.series, *(r.series["exchange"] for r in results if r.summed))
+        ],
         "constant_time": [
             {"entry": index, **entry.constant_time_statuses}
             for index, entry in enumerate(run.entries)
@@ -186,57 +240,118 @@ def _tables(run: Run) -> Tables:
     }
 
 
-def _picked(record: object, names: tuple[str, ...]) -> Row:
-    return {name: record and getattr(record, name) for name in names}
-
-
-def _run(run: Run) -> Row:
+def _run(run: Run, whole: Group) -> Row:
+    kind = kind_of(run)
+    shared = kind if kind.has_cycles else kind[:4]  # older runs keep the key that they had
+    source = hashlib.sha256(json.dumps(shared).encode()).hexdigest()[:16]
     return {
-        "run": run.id,
-        "source": source_of(run),
-        "unit": run.clock.unit,
-        "clock": run.clock.name,
-        "effort": run.settings and run.settings.effort,
-        **_picked(run, ("machine", "started", "origin", "statistic", "partial", "quiet_share")),
-        **_picked(run.revision, ("commit", "dirty")),
-        **_picked(run.environment, _ENVIRONMENT),
+        "source": source,
+        "history": f"{source}-cycles" if whole.by_cycles else source,
+        "history_label": _label(whole),
+        "history_in_cycles": whole.by_cycles,
+        "quiet_share": run.quiet_share,
+        **picked(run.settings, "effort"),
+        **picked(run.revision, "dirty"),
+        **picked(run.environment, "architecture", "cores", "microcode", "kernel", "governor"),
+        **picked(run.environment, "turbo", "smt", "hypervisor"),
     }
 
 
-def _scheme(run: Run, scheme: Scheme) -> Row:
-    estimate = run.estimates.get(scheme.id)
-    figures = ("log2_failure", "classical_bits", "quantum_bits")
-    kinds = ("failure_kind", "security_kind")
-    computed = _picked(estimate, (*figures, *kinds, "dual_classical_bits", "dual_quantum_bits"))
+def _scheme(result: Result) -> Row:
+    scheme = result.scheme
+    dual = picked(result.estimate, "dual_classical_bits", "dual_quantum_bits")
     return {
-        "scheme": scheme.id,
         "parameters": json.dumps(scheme.parameters),
-        "standing": scheme.standing.status,
-        "nist_category": scheme.standing.nist_category,
         "claims_source": scheme.claims.source,
-        **_picked(scheme, ("family", "kind", "custom", "notion")),
-        **_picked(scheme.sizes, ("pk_bytes", "ct_bytes", "ss_bytes")),
-        "leaves_out": estimate and estimate.leaves_out,
-        **{f"claimed_{name}": value for name, value in _picked(scheme.claims, figures).items()},
-        **{f"computed_{name}": value for name, value in computed.items()},
+        **picked(scheme, "kind", "custom"),
+        **picked(result.estimate, "leaves_out"),
+        **{f"computed_{name}": value for name, value in dual.items()},
     }
 
 
-def _entry(index: int, entry: Entry, scheme: Scheme) -> Row:
+def _label(group: Group) -> str:
+    label = f"{group.kind.machine}: {group.measure()}, by {group.kind.origin}"
+    fell_back = group.kind.has_cycles and not group.by_cycles
+    return f"{label}, seldom undisturbed" if fell_back else label
+
+
+def _decide(database: Database, machine: str) -> Tables:
+    """The machine's latest results, as `harness table` would rank them."""
+    keys, results = {}, []
+    for (document, id_), checks in _current(database, machine).items():
+        run = database.record(TOPIC, machine, id_)
+        for index, result in enumerate(results_of(run) if run else ()):
+            entry = replace(result.entry, constant_time_checks=checks[index])
+            keys[id(entry)] = {"document": document, "entry": index}  # groups copy only results
+            results.append(replace(result, entry=entry))
+    entries: list[Row] = []
+    times: list[Row] = []
+    quantities = _columns()["latest_entries"]
+    for group in groups_of(latest_results(results)):
+        for result, row in _ranking(group):
+            key = keys[id(result.entry)]
+            entries.append({**key, **row, **_values(quantities, result)})
+            times += [{**key, **_time(group, result, operation)} for operation in result.series]
+    return {"latest_entries": entries, "latest_times": times}
+
+
+def _current(database: Database, machine: str) -> dict[tuple[int, str], list[tuple[Check, ...]]]:
+    """The few documents that hold a latest result, with the checks that hold for their entries.
+
+    They come oldest first, each with its run's id. No other document's text need be read.
+    """
+    rows = database.connection.execute(
+        "SELECT document, run, origin, scheme, backend, status, binary_sha256, "
+        + ", ".join(_CHECKS)
+        + " FROM runs JOIN documents USING (document, machine) JOIN entries USING (document)"
+        " LEFT JOIN constant_time USING (document, entry)"
+        ' WHERE machine = %s AND NOT outdated ORDER BY started, run COLLATE "C", entry',
+        [machine],
+    ).fetchall()
+    current = {row[0] for row in latest(rows, lambda r: r[2:5], lambda r: r[5] != "skipped")}
+    known, found = KnownChecks(), defaultdict(list)
+    for row in rows:
+        statuses = zip(CONSTANT_TIME_METHODS, row[7:], strict=True)
+        checks = known.add(machine, row[6], tuple(Check(*pair) for pair in statuses if pair[1]))
+        if row[0] in current:
+            found[row[0], row[1]].append(checks)
+    return found
+
+
+def _ranking(group: Group) -> Iterator[tuple[Result, Row]]:
+    shared = {
+        "ranking": _label(group),
+        "ranking_unit": group.unit(),
+        "ranking_in_cycles": group.by_cycles,
+        "ranking_warnings": " ".join(group.warnings) or None,
+    }
+    for scheme, left in by_scheme(group.results).items():
+        # The first stands for the scheme, and the next where a dashboard leaves that one out.
+        for place in range(1, len(left) + 1):
+            left.remove(result := group.stand_in(left))
+            flags = ", ".join(result_flags(result)) or None
+            yield result, {"scheme": scheme, "preference": place, "warnings": flags, **shared}
+
+
+def _time(group: Group, result: Result, operation: str) -> Row:
+    time, real = group.time(result, operation), group.time(result, operation, unit_ns=1)
+    summed = result.summed and operation == "exchange"
     return {
-        "entry": index,
-        "claims_constant_time": entry.constant_time,
-        "sk_bytes": entry.sk_bytes or (scheme.sizes and scheme.sizes.sk_bytes),
-        **_picked(entry, _ENTRY),
+        "operation": operation,
+        "time": time and time.centre,
+        "time_low": time and time.low,
+        "time_high": time and time.high,
+        "time_ns": real and real.centre,
+        "note": NEVER_UNDISTURBED if not time else "sum of operations" if summed else None,
     }
 
 
-def _series(series: Series) -> Row:
-    return {
-        "processes": len(series.processes) or None,
-        **_picked(series, _SERIES),
-        **_picked(series.footprint, ("stack_bytes", "heap_bytes", "random_bytes")),
-    }
-
-
-TOPIC = Topic("runs", (_VERSION_1, _VERSION_2), _read)
+TOPIC = Topic(
+    "runs",
+    (_VERSION_1, _VERSION_2, _VERSION_3),
+    RUNS,
+    _tables,
+    _columns,
+    {"latest": "latest_entries JOIN schemes USING (document, scheme) JOIN runs USING (document)"},
+    _decide,
+)

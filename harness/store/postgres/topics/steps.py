@@ -3,16 +3,20 @@
 So a machine that has only its own last run completes the history, and cannot shorten it.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from importlib.metadata import version
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any
 
 from psycopg.rows import dict_row
 
-from harness.model.run import OPERATIONS
+from harness.model.run import Cycles, Series
 from harness.model.step import Step
-from harness.model.timeline import Point, Snapshot
+from harness.model.timeline import Snapshot
+from harness.results.result import MAIN_OPERATIONS
+from harness.results.timeline import with_points
 from harness.store.postgres.database import Database
-from harness.store.postgres.topic import Topic
+from harness.store.postgres.migrations import RELEASE
+from harness.store.postgres.topic import Topic, picked
 
 _VERSION_1 = """
 -- What the steps of each source were found from, to tell when they are out of date.
@@ -40,18 +44,29 @@ CREATE TABLE steps (
 );
 """
 
-TOPIC = Topic("steps", (_VERSION_1,))
+_VERSION_2 = """
+DELETE FROM histories;
+ALTER TABLE steps ADD history text NOT NULL;
+"""
+
+TOPIC = Topic("steps", (_VERSION_1, _VERSION_2))
 
 _COLUMNS = (
     *("scheme", "backend", "operation", "ratio", "median_before", "median_after"),
     *("run_before", "run_after", "started_after", "commits", "dirty", "environment_changes"),
 )
-_STATES = "SELECT source, count(*), max(document), %(release)s::text FROM runs GROUP BY source"
+_RUNS = "runs JOIN documents USING (document, machine) WHERE NOT outdated"
+_STATES = f"SELECT source, count(*), max(document), %(release)s::text FROM {_RUNS} GROUP BY source"
+_OF_SOURCE = f"""
+SELECT document, history, run, machine, started, origin, unit, statistic, commit, dirty, kernel,
+    microcode, quiet_share, cycles_basis
+FROM {_RUNS} AND source = %s ORDER BY started, run
+"""
 
 
 def refresh_steps(database: Database, find: Callable[[Iterable[Snapshot]], Iterable[Step]]) -> None:
     """For each source that has gained or lost a run, even in a publish that was cut short."""
-    execute, release = database.connection.execute, {"release": version("lattice-harness")}
+    execute, release = database.connection.execute, {"release": RELEASE}
     with database.writing():
         execute("LOCK TABLE histories IN EXCLUSIVE MODE")  # dashboards can still read
         execute(
@@ -63,23 +78,30 @@ def refresh_steps(database: Database, find: Callable[[Iterable[Snapshot]], Itera
             f"INSERT INTO histories {_STATES} ON CONFLICT DO NOTHING RETURNING source", release
         )
         for (source,) in stale.fetchall():
-            steps = find(_snapshots(database, source))
-            rows = [{"source": source, **{c: getattr(step, c) for c in _COLUMNS}} for step in steps]
+            runs = database.connection.cursor(row_factory=dict_row).execute(_OF_SOURCE, [source])
+            found = runs.fetchall()
+            history = {run["run"]: run.pop("history") for run in found}
+            rows = [
+                {"source": source, "history": history[step.run_after], **picked(step, *_COLUMNS)}
+                for step in find(_snapshot(database, **run) for run in found)
+            ]
             database.insert("steps", rows)
 
 
-def _snapshots(database: Database, source: str) -> Iterator[Snapshot]:
-    runs = database.connection.cursor(row_factory=dict_row).execute(
-        "SELECT document, run, machine, started, origin, unit, statistic, commit, dirty, kernel,"
-        " microcode, quiet_share FROM runs WHERE source = %s ORDER BY started, run",
-        [source],
+def _snapshot(database: Database, document: int, started: datetime, **run: Any) -> Snapshot:
+    builds = database.connection.execute(
+        "SELECT scheme, backend, compiler, cflags FROM entries WHERE document = %s ORDER BY entry",
+        [document],
+    ).fetchall()
+    rows = database.connection.execute(
+        "SELECT entry, operation, median, ci_low, ci_high, cycles, cycles_low, cycles_high,"
+        " cycles_ns, processes FROM series"
+        " WHERE document = %s AND operation = ANY (%s) AND NOT summed ORDER BY entry",
+        [document, list(MAIN_OPERATIONS)],
     )
-    for run in runs.fetchall():
-        points = database.connection.execute(
-            "SELECT scheme, backend, compiler, cflags, operation, median, ci_low, ci_high"
-            " FROM series JOIN entries USING (document, entry)"
-            " WHERE document = %s AND operation = ANY (%s) ORDER BY entry",
-            [run.pop("document"), [*OPERATIONS, "exchange"]],
-        )
-        started = run.pop("started").isoformat(timespec="milliseconds")
-        yield Snapshot(**run, started=started, points=[Point(*row) for row in points.fetchall()])
+    series = [
+        Series(entry, name, median, low, high, cycles=None if c[0] is None else Cycles(*c))
+        for entry, name, median, low, high, *c in rows
+    ]
+    snapshot = Snapshot(**run, started=started.isoformat(timespec="milliseconds"), points=[])
+    return with_points(snapshot, builds, series, MAIN_OPERATIONS)

@@ -1,12 +1,24 @@
-"""TLS runs. Columns are named as in the records of `harness tls`."""
+"""TLS runs. Each quantity of their records is a column, in the table of what it belongs to."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
 
-from harness.model.tls import Case, Spread, TlsRun
-from harness.store.postgres.topic import Document, Row, Tables, Topic
-from harness.store.tls import TLS_RUNS, read_tls_runs
+from harness.analysis.link import Link
+from harness.model.tls import TlsRun
+from harness.results.flags import code_flags
+from harness.results.groups import NEVER_UNDISTURBED
+from harness.results.quantities import Quantity, Record
+from harness.results.tls import (
+    TLS_QUANTITIES,
+    TlsGroup,
+    latest_tls_results,
+    tls_groups,
+    tls_records,
+    tls_results,
+)
+from harness.store.postgres.database import Database
+from harness.store.postgres.topic import Row, Tables, Topic, picked
+from harness.store.tls import TLS_RUNS
 
 _VERSION_1 = """
 CREATE TABLE tls_runs (
@@ -77,79 +89,116 @@ FROM tls_runs JOIN tls_cases USING (document)
 ORDER BY machine, openssl, certificate, name, status = 'skipped', started DESC, run DESC;
 """
 
+# `tls_latest` becomes a join of these rows with their runs and cases; see `TOPIC.views`.
+_VERSION_2 = """
+CREATE TABLE tls_latest_cases (
+    document bigint,
+    "group" text,
+    certificate text,
+    warnings text,
+    ranking text NOT NULL,
+    ranking_unit text NOT NULL,
+    ranking_warnings text,
+    client_time float8, server_time float8, time float8, time_low float8, time_high float8,
+    note text,
+    PRIMARY KEY (document, "group", certificate),
+    FOREIGN KEY (document, "group", certificate) REFERENCES tls_cases ON DELETE CASCADE
+);
+"""
 
-def _read(results: Path, on_unreadable: Callable[[str], None]) -> Iterator[Document]:
-    for run in read_tls_runs(results, on_unreadable):
-        yield Document(run.machine, run.id, partial(_text, run), partial(_tables, run))
+# How the names begin that only one table has. Any other quantity of a mode is in both.
+_OF_CASES = (
+    *("negotiated_group", "status", "reason", "client_us", "server_us", "total_us"),
+    *("cycles", "client_cycles", "server_cycles"),
+)
+_OF_LOADS = (
+    *("mode", "page_bytes", "samples", "handshakes_per_second", "latency_", "server_cpu_us"),
+    *("server_busy", "client_busy", "bottleneck"),
+)
 
 
-def _text(run: TlsRun) -> str:
-    return TLS_RUNS.encode(run).decode()
+def _columns() -> dict[str, list[Quantity]]:
+    others = [q for q in TLS_QUANTITIES if q.scope != "run" and q.name not in ("nginx", "clients")]
+    return {
+        "tls_runs": [q for q in TLS_QUANTITIES if q.scope == "run"],
+        "tls_cases": [q for q in others if not q.name.startswith(_OF_LOADS)],
+        "tls_loads": [
+            q for q in others if q.scope == "operation" and not q.name.startswith(_OF_CASES)
+        ],
+    }
+
+
+def _values(quantities: Sequence[Quantity], record: Record) -> Row:
+    return {quantity.name: record[quantity.name] for quantity in quantities}
 
 
 def _tables(run: TlsRun) -> Tables:
-    server = run.server
+    columns, server = _columns(), run.server
+    cases: list[Row] = []
+    loads: list[Row] = []
+    for result in tls_results(run):
+        case, (in_process, *served) = result.case, tls_records(result, Link())
+        own = {
+            "name": case.name,
+            "server_reason": case.server_problem and case.server_problem.reason,
+            **picked(case.handshake and case.handshake.flights, "hello_bytes", "finished_bytes"),
+        }
+        cases.append({**own, **_values(columns["tls_cases"], in_process)})
+        loads += [
+            {**picked(case, "group", "certificate"), **_values(columns["tls_loads"], record)}
+            for record in served
+            if record["status"] == "ok"
+        ]
     row = {
-        "machine": run.machine,
-        "run": run.id,
-        "started": run.started,
-        "partial": run.partial,
-        "openssl": run.openssl,
-        "nginx": server and server.nginx,
-        "clients": server and server.clients,
         "client_cores": server and len(server.client_cores),
-        "cpu": run.environment.cpu,
-        "quiet_share": run.quiet_share,
+        **picked(server, "nginx", "clients"),
+        **{q.name: q.read(SimpleNamespace(run=run)) for q in columns["tls_runs"]},
     }
-    return {
-        "tls_runs": [row],
-        "tls_cases": [_case(run, case) for case in run.cases],
-        "tls_loads": [found for case in run.cases for found in _loads(case)],
-    }
+    return {"tls_runs": [row], "tls_cases": cases, "tls_loads": loads}
 
 
-def _with_ends(name: str, found: Spread | None, divisor: int = 1000) -> Row:
-    values = (found.median, found.ci_low, found.ci_high) if found else (None, None, None)
-    names = (name, f"{name}_low", f"{name}_high")
-    return {key: value and value / divisor for key, value in zip(names, values, strict=True)}
+def _decide(database: Database, machine: str) -> Tables:
+    """The machine's latest results, as `harness table --tls` would rank them."""
+    documents: dict[str, int] = dict(
+        database.connection.execute(
+            "SELECT run, document FROM tls_runs JOIN documents USING (document, machine)"
+            ' WHERE machine = %s AND NOT outdated ORDER BY started, run COLLATE "C"',
+            [machine],
+        ).fetchall()
+    )
+    runs = filter(None, (database.record(TOPIC, machine, id_) for id_ in documents))
+    groups = tls_groups(latest_tls_results(r for run in runs for r in tls_results(run)))
+    return {"tls_latest_cases": [row for group in groups for row in _ranking(group, documents)]}
 
 
-def _case(run: TlsRun, case: Case) -> Row:
-    scheme, handshake = next(s for s in run.schemes if s.id == case.scheme), case.handshake
-    same = ("group", "certificate", "name", "scheme", "backend", "hybrid", "compiler", "cflags")
-    return {
-        **{name: getattr(case, name) for name in (*same, "status")},
-        "baseline": case.is_baseline,
-        "family": scheme.family,
-        "standing": scheme.standing.status,
-        "custom": scheme.custom,
-        "claims_constant_time": case.constant_time,
-        "reason": case.problem and case.problem.reason,
-        "server_reason": case.server_problem and case.server_problem.reason,
-        "negotiated_group": handshake and handshake.negotiated_group,
-        "hello_bytes": handshake and handshake.flights.hello_bytes,
-        "server_bytes": handshake and handshake.flights.reply_bytes,
-        "finished_bytes": handshake and handshake.flights.finished_bytes,
-        **_with_ends("client_us", handshake.client_ns if handshake else None),
-        **_with_ends("server_us", handshake.server_ns if handshake else None),
-        **_with_ends("total_us", handshake.total_ns if handshake else None),
-    }
-
-
-def _loads(case: Case) -> Iterator[Row]:
-    same = ("page_bytes", "mode", "server_busy", "client_busy", "bottleneck")
-    for load in case.loads:
-        percentiles = {75: load.p75_ns, 90: load.p90_ns, 99: load.p99_ns}
+def _ranking(group: TlsGroup, documents: dict[str, int]) -> Iterator[Row]:
+    run, cycles = group.results[0].run, group.by_cycles
+    plain = "median µs, seldom undisturbed" if run.cycles_basis else "median µs"
+    label = f"{run.machine}, OpenSSL {run.openssl}: {'undisturbed cycles' if cycles else plain}"
+    for result in group.results:
+        client, server, total = (
+            result.time(side, None if cycles else 1000, cycles=cycles)
+            for side in ("client", "server", "total")
+        )
         yield {
-            "group": case.group,
-            "certificate": case.certificate,
-            **{name: getattr(load, name) for name in same},
-            "samples": load.connections,
-            **_with_ends("handshakes_per_second", load.per_second, 1),
-            **_with_ends("latency_p50_us", load.latency_ns),
-            **{f"latency_p{n}_us": ns and ns / 1000 for n, ns in percentiles.items()},
-            **_with_ends("server_cpu_us", load.server_cpu_ns),
+            "document": documents[result.run.id],
+            **picked(result.case, "group", "certificate"),
+            "warnings": ", ".join(code_flags(result.scheme, result.case.constant_time)) or None,
+            "ranking": label,
+            "ranking_unit": "cycles" if cycles else "µs",
+            "ranking_warnings": " ".join(group.warnings) or None,
+            "client_time": client and client.centre,
+            "server_time": server and server.centre,
+            "time": total and total.centre,
+            "time_low": total and total.low,
+            "time_high": total and total.high,
+            "note": NEVER_UNDISTURBED if result.case.handshake and not total else None,
         }
 
 
-TOPIC = Topic("tls", (_VERSION_1,), _read)
+_LATEST = """tls_latest_cases JOIN tls_runs USING (document)
+JOIN tls_cases USING (document, "group", certificate)"""
+
+TOPIC = Topic(
+    "tls", (_VERSION_1, _VERSION_2), TLS_RUNS, _tables, _columns, {"tls_latest": _LATEST}, _decide
+)
