@@ -51,3 +51,13 @@ def with_cycles(run, cycles, *, cycles_per_ns=4.0):
 
     clock = replace(run.clock, cycles_basis="calibrated", cycles_per_ns=cycles_per_ns)
     return replace(run, clock=clock, series=tuple(map(counted, run.series)))
+
+
+def with_entries(run, changes):
+    """`changes` maps `scheme/backend` to new values for the fields of its entry."""
+    entries = (replace(e, **changes.get(f"{e.scheme}/{e.backend}", {})) for e in run.entries)
+    return replace(run, entries=tuple(entries))
+
+
+def without(run, operation):
+    return replace(run, series=tuple(s for s in run.series if s.operation != operation))

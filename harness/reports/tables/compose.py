@@ -96,7 +96,7 @@ def _of_side(grid: Grid, side: Side, asked: Sequence[_Asked]) -> Iterator[Column
     for of in map(quantity, ("status", "run", "machine", "compiler", "clock", "cycles_basis")):
         if of not in asked:
             yield hidden(of.name, (lambda r: r.build or None) if of.name == "compiler" else of.text)
-    yield hidden("ranked_by", lambda _: side.group.measure())
+    yield hidden("figure", lambda _: side.group.measure())
 
 
 def _once(grid: Grid, of: Quantity) -> Column:
