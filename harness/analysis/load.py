@@ -31,8 +31,7 @@ def spread(values: Iterable[float]) -> Spread:
 
 
 def interval_of(found: Spread, scale: float = 1) -> Interval:
-    low, high = (end and end * scale for end in (found.ci_low, found.ci_high))
-    return Interval(found.median * scale, low, high)
+    return Interval(found.median, found.ci_low, found.ci_high).scaled(scale)
 
 
 def ratio_of(base: Spread, other: Spread) -> Interval:

@@ -17,6 +17,10 @@ class Interval:
     low: float | None
     high: float | None
 
+    def scaled(self, factor: float) -> "Interval":
+        low, high = (None if end is None else end * factor for end in (self.low, self.high))
+        return Interval(self.centre * factor, low, high)
+
 
 def interval_rank(count: int, confidence: float = 0.95) -> int:
     """The largest k such that the k-th least and k-th greatest of `count` independent values

@@ -1,8 +1,9 @@
 """Timing tables as ratios. A time does not carry over to another machine; a ratio roughly does."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from harness.analysis.statistics import Interval
 from harness.model.scheme import Problem
 from harness.papers.tables import STEPS, Cell, Table, tables_of
 from harness.papers.verdicts import Outcome
@@ -84,12 +85,29 @@ def unmeasured(ratio: Ratio, problem: Problem) -> Outcome:
     )
 
 
-def direction(published: float, low: float | None, high: float | None) -> str:
+def measured(
+    blank: Outcome, ours: Interval, times: tuple[float, float], unit: str, reason: str
+) -> Outcome:
+    """Fills in what `unmeasured` made. `times` are the two figures that `ours` compares."""
+    return replace(
+        blank,
+        ours=ours.centre,
+        verdict="measured",
+        reason=reason,
+        ci_low=ours.low,
+        ci_high=ours.high,
+        median=times[0],
+        base_median=times[1],
+        median_unit=unit,
+    )
+
+
+def direction(published: float, ours: Interval) -> str:
     """Whether the same side wins here as in the paper."""
     there = "faster" if published < 1 else "slower"
-    if low is None or high is None or low <= 1 <= high:
+    if ours.low is None or ours.high is None or ours.low <= 1 <= ours.high:
         return f"{there} there, unclear here"
-    here = "faster" if high < 1 else "slower"
+    here = "faster" if ours.high < 1 else "slower"
     return f"{here} in both" if here == there else f"{there} there, {here} here"
 
 

@@ -65,4 +65,4 @@ def tls_ratios(table: Table) -> list[TlsRatio]:
 
 def _case_name(cell: Cell) -> str:
     scheme, hybrid, _ = cell.scheme.partition("+")
-    return scheme if scheme == BASELINE else f"{scheme}/{BACKEND}{' + p256' * bool(hybrid)}"
+    return scheme if scheme == BASELINE else f"{scheme}/{BACKEND}{' + p256' if hybrid else ''}"

@@ -1,12 +1,11 @@
 """The notes that go with the figures of a TLS run; see docs/tls.md."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from harness.analysis.link import Link
 from harness.model.tls import TlsRun
 from harness.reports.provenance import distinct, noise_warning
-from harness.results.tls import TlsResult as TlsResult
-from harness.results.tls import tls_groups
+from harness.results.tls import TlsResult, tls_groups
 from harness.results.tls import tls_records as tls_records
 from harness.results.tls import tls_results as tls_results
 
@@ -33,15 +32,31 @@ def tls_sources(results: Sequence[TlsResult]) -> list[str]:
 
 
 def tls_warnings(results: Sequence[TlsResult]) -> list[str]:
-    runs = _runs(results)
+    return distinct([*handshake_warnings(results), *server_warnings(results)])
+
+
+def handshake_warnings(results: Sequence[TlsResult]) -> list[str]:
+    """Those that concern the times in process. Noise does not distort undisturbed cycles."""
+    return distinct(
+        text
+        for group in tls_groups(results)
+        for text in (*group.warnings, *_run_warnings(group.results, noise=not group.by_cycles))
+    )
+
+
+def _run_warnings(results: Sequence[TlsResult], *, noise: bool) -> Iterator[str]:
+    for run in _runs(results):
+        if run.partial:
+            yield f"WARNING: TLS run {run.id} is partial."
+        if noise:
+            yield from noise_warning(run.quiet_share)
+
+
+def server_warnings(results: Sequence[TlsResult]) -> list[str]:
+    """Those that concern nginx, whose times are always by the wall clock."""
     loaded = [(r.run, x) for r in results for x in r.case.loads if x.mode == "loaded"]
     limits = [load.bottleneck for _, load in loaded]
-    texts = [f"WARNING: TLS run {run.id} is partial." for run in runs if run.partial]
-    for group in tls_groups(results):
-        # Noise leaves undisturbed cycles alone, but not plain times, which nginx's always are.
-        plain = [r for r in group.results if r.case.loads or not group.by_cycles]
-        texts += group.warnings
-        texts += [warning for run in _runs(plain) for warning in noise_warning(run.quiet_share)]
+    texts = list(_run_warnings([result for result in results if result.case.loads], noise=True))
     if count := limits.count("client"):
         texts.append(
             f"The client was the bottleneck in {count} of {len(limits)} rates under load: there the"

@@ -84,9 +84,7 @@ class Result:
             return figure
         if ns is None or (ns and not figure.centre):
             return None
-        scale = (ns / figure.centre if ns else 1) / unit_ns
-        low, high = (None if end is None else end * scale for end in (figure.low, figure.high))
-        return Interval(figure.centre * scale, low, high)
+        return figure.scaled((ns / figure.centre if ns else 1) / unit_ns)
 
 
 def unpaired_ratio(above: Interval | None, below: Interval | None) -> Interval | None:

@@ -43,7 +43,7 @@ class TlsResult:
         if not (found and found.median):
             return None
         scale = found.ns / found.median / unit_ns if unit_ns else 1
-        return Interval(found.median * scale, found.low * scale, found.high * scale)
+        return Interval(found.median, found.low, found.high).scaled(scale)
 
     def ratio(self, *, cycles: bool) -> Interval | None:
         """Both sides' time over that with X25519, in the same run and with the same certificate."""
@@ -109,7 +109,8 @@ class _Subject(NamedTuple):
 
     run: TlsRun
     scheme: Scheme
-    case: Case
+    entry: Case
+    """Named as in a run, so that the quantities of a build read it too."""
     link: Link
     mode: str
     problem: Problem | None = None
@@ -180,9 +181,9 @@ _MODE: Scope = "operation"
 
 # fmt: off
 TLS_QUANTITIES = [
-    Quantity("group", "group", _TEXT, _CASE, "case.group"),
+    Quantity("group", "group", _TEXT, _CASE, "entry.group"),
     Quantity("negotiated_group", "negotiated group", _TEXT, _MODE, "measured.negotiated_group"),
-    Quantity("certificate", "certificate", _TEXT, _CASE, "case.certificate"),
+    Quantity("certificate", "certificate", _TEXT, _CASE, "entry.certificate"),
     Quantity("mode", "mode", _TEXT, _MODE, "mode"),
     Quantity("page_bytes", "page", _COUNT, _MODE, "load.page_bytes", "bytes"),
     Quantity("status", "status", _TEXT, _MODE, lambda s: s.problem.status if s.problem else "ok"),
@@ -208,16 +209,12 @@ TLS_QUANTITIES = [
              lambda s: s.server and (s.server.clients if s.mode == "loaded" else 1)),
     Quantity("samples", "samples", _COUNT, _MODE,
              lambda s: s.load.connections if s.load else s.timed and s.timed.samples),
-    Quantity("scheme", "scheme", _TEXT, "scheme", "case.scheme"),
-    Quantity("backend", "back end", _TEXT, _CASE, "case.backend"),
-    Quantity("hybrid", "hybrid", _TEXT, _CASE, "case.hybrid"),
-    Quantity("baseline", "baseline", _FLAG, _CASE, "case.is_baseline"),
+    *map(quantity, ("scheme", "backend")),
+    Quantity("hybrid", "hybrid", _TEXT, _CASE, "entry.hybrid"),
+    Quantity("baseline", "baseline", _FLAG, _CASE, "entry.is_baseline"),
     *map(quantity, ("family", "standing")),
     Quantity("custom", "custom", _FLAG, "scheme", "scheme.custom"),
-    Quantity("claims_constant_time", "claims constant time", Type.FLAG_OR_UNKNOWN, _CASE,
-             "case.constant_time"),
-    Quantity("compiler", "compiler", _TEXT, _CASE, "case.compiler"),
-    Quantity("cflags", "flags", _TEXT, _CASE, "case.cflags"),
+    *map(quantity, ("claims_constant_time", "compiler", "cflags")),
     Quantity("openssl", "OpenSSL", _TEXT, "run", "run.openssl"),
     Quantity("nginx", "nginx", _TEXT, _MODE, "server.nginx"),
     *map(quantity, ("run", "machine", "cpu")),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from harness.model.errors import InputError, nearest
@@ -80,13 +81,7 @@ def write_chart(
 
 def gather(scope: Scope, warn: Callable[[str], None], *, with_history: bool = True) -> Evidence:
     store, selectors, machines = scope.store, scope.selectors, scope.machines
-    told: set[str] = set()
-
-    def once(message: str) -> None:
-        if message not in told:
-            told.add(message)
-            warn(message)
-
+    once = cache(warn)  # a damaged file is met by more than one of the readers below
     tls = stored_tls_results(store, once, selectors=selectors, machines=machines)
     if tls and holds_only_tls(store):
         return Evidence([], tls=tls)

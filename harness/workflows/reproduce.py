@@ -1,14 +1,14 @@
 """`harness reproduce`: analytic cells are computed, and timing ratios are measured now."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from harness.catalog.families import catalogued
 from harness.model.errors import MachineError
 from harness.model.progress import SILENT, Progress
 from harness.model.scheme import Problem
 from harness.model.tls import TlsRun
-from harness.papers.ratios import Ratio, direction, ratios, unmeasured
+from harness.papers.ratios import Ratio, direction, measured, ratios, unmeasured
 from harness.papers.tables import Table
 from harness.papers.tls_ratios import tls_ratios
 from harness.papers.verdicts import Outcome
@@ -100,15 +100,6 @@ def _measured(ratio: Ratio, comparison: Comparison) -> Outcome:
     blank = unmeasured(ratio, contender.problem or Problem("skipped", "it has no such component"))
     if not (found := contender.ratios.get(ratio.operation)):
         return blank
-    interval = found.interval
-    return replace(
-        blank,
-        ours=interval.centre,
-        verdict="measured",
-        reason=direction(ratio.published, interval.low, interval.high),
-        ci_low=interval.low,
-        ci_high=interval.high,
-        median=found.median,
-        base_median=found.base_median,
-        median_unit=comparison.clock.unit,
-    )
+    reason = direction(ratio.published, found.interval)
+    times = found.median, found.base_median
+    return measured(blank, found.interval, times, comparison.clock.unit, reason)

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from harness.analysis.statistics import Interval
 from harness.catalog.families import catalogued
 from harness.model.scheme import Problem
 from harness.papers.ratios import direction, ratios
@@ -95,4 +96,4 @@ def test_published_ratios_name_our_implementations_and_ignore_misprinted_totals(
     ],
 )
 def test_a_ratio_says_whether_the_same_side_wins(published, low, high, text):
-    assert direction(published, low, high) == text
+    assert direction(published, Interval(1, low, high)) == text

@@ -12,7 +12,7 @@ from harness.model.errors import InputError
 from harness.model.run import Series
 from harness.reports.charts.levels import Level
 from harness.reports.charts.topics import TOPICS
-from harness.reports.html import library
+from harness.reports.html import page
 from harness.store.campaigns import save_campaign
 from harness.store.files import save
 from harness.workflows import report
@@ -158,11 +158,11 @@ def test_the_page_overwrites_no_other_kind_of_file_and_needs_a_run(store, tmp_pa
 def test_a_damaged_copy_of_the_chart_library_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("HARNESS_CACHE", str(tmp_path))
     bundles = iter(["first", "second"])
-    monkeypatch.setattr(library.vl_convert, "javascript_bundle", lambda _: next(bundles))
-    assert [library.vega_script(), library.vega_script()] == ["first", "first"]
+    monkeypatch.setattr(page.vl_convert, "javascript_bundle", lambda _: next(bundles))
+    assert [page.vega_script(), page.vega_script()] == ["first", "first"]
     [cached] = (tmp_path / "report").iterdir()
     cached.write_bytes(cached.read_bytes()[:-3])
-    assert library.vega_script() == "second"
+    assert page.vega_script() == "second"
 
 
 def test_a_run_ends_by_naming_a_report_that_git_ignores(tmp_path):

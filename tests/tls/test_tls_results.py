@@ -17,9 +17,9 @@ from harness.model.scheme import Scheme, Sizes
 from harness.model.tls import group_name
 from harness.papers.tables import select_tables
 from harness.papers.tls_ratios import tls_ratios
-from harness.reports.records import results_of
-from harness.reports.tls import tls_results, tls_warnings
-from harness.results.groups import group_of
+from harness.reports.tls import tls_warnings
+from harness.results.groups import group_of, results_of
+from harness.results.tls import tls_results
 from harness.store.files import save
 from harness.store.tls import TLS_RUNS, read_tls_runs, save_tls_run
 from harness.workflows.job import TimingOptions

@@ -43,7 +43,7 @@ def command(
     from harness.papers.report import contents_document, contents_records, reproduction_document
     from harness.papers.tables import select_tables
     from harness.reports.provenance import noise_warning
-    from harness.reports.tls import tls_sources, tls_warnings
+    from harness.reports.tls import server_warnings, tls_sources
     from harness.results.tls import tls_results
     from harness.workflows.reproduce import reproduce
 
@@ -58,7 +58,7 @@ def command(
     sources = tls_sources(served) if served else []
     document = reproduction_document(found.tables, clock, sources, with_quoted=table is not None)
     shares = [c.quiet_share for c in found.comparisons if c.quiet_share is not None]
-    warnings = [*noise_warning(min(shares, default=None)), *tls_warnings(served)]
+    warnings = [*noise_warning(min(shares, default=None)), *server_warnings(served)]
     if output_format in (Format.MARKDOWN, Format.LATEX):
         document += warnings
     emit(output_format, list(map(asdict, found.outcomes)), document)

@@ -97,11 +97,24 @@ def clock_text(group: Group) -> str:
     return clock_note(run.clock)
 
 
+def unranked(group: Group) -> list[str]:
+    """The implementations that were timed, but lack the group's cycles."""
+    return [r.name for r in group.results if r.best and group.never_undisturbed(r)]
+
+
+def unranked_note(names: Sequence[str]) -> str:
+    return f"Never undisturbed, and so not ranked: {', '.join(some(names))}." if names else ""
+
+
 def source_of(group: Group) -> str:
-    """Where the figures come from, for under a chart."""
+    """Where the figures come from and which are missing, for under a chart."""
     where = [group.runs[0].environment.cpu or "processor unknown", *some(builds_of(group))]
-    runs = runs_text(group.runs, noise_matters=not group.by_cycles)
-    parts = [f"{group.label}: {'; '.join(where)}.", clock_text(group), runs, group.fallback]
+    parts = [
+        f"{group.label}: {'; '.join(where)}.",
+        clock_text(group),
+        runs_text(group.runs, noise_matters=not group.by_cycles),
+        group.fallback or unranked_note(unranked(group)),
+    ]
     return " ".join(filter(None, parts))
 
 

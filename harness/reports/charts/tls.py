@@ -13,7 +13,7 @@ from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.figure import Figure, Mark, Spec, View
 from harness.reports.charts.names import name_cell, name_of
 from harness.reports.charts.rows import dot, dot_chart, log_extent
-from harness.reports.charts.times import microseconds, some
+from harness.reports.charts.times import microseconds, unranked_note
 from harness.reports.charts.vega import INTERVALS, Style
 from harness.reports.tables import tls as tables
 from harness.reports.tables.model import Column, Columns, Table
@@ -26,6 +26,7 @@ _SIDES: dict[Side, Style] = {
 }
 _SHAPES = ("circle", "square", "diamond", "cross")
 _PAGES = [Style(*style) for style in zip(PAGES.values(), vega.PALETTE, _SHAPES, strict=False)]
+_LIMITS = "The text beside a row says where the server was not the limit."
 
 
 def handshake_figure(evidence: Evidence) -> Figure | None:
@@ -38,15 +39,15 @@ def handshake_figure(evidence: Evidence) -> Figure | None:
         for setting, found in _by_setting(group.results).items():
             marks = [mark for r in found for mark in _handshake_marks(r, group.by_cycles)]
             absent = [r.case.name for r in found if not r.time("total", cycles=group.by_cycles)]
-            note = f"Never undisturbed, and so not drawn: {', '.join(some(absent))}."
             view = _view(f"{setting}, {measure}" if len(groups) > 1 else setting, marks)
-            views.append(replace(view, signals=view.signals | signals, note=note if absent else ""))
+            views.append(replace(view, signals=view.signals | signals, note=unranked_note(absent)))
+    notes = [*tables.handshake_notes(results, Link()), *tls.tls_problems(evidence.tls)]
     return _figure(
         results,
         dot_chart("", list(_SIDES.values()), joined=True),
         views,
         tables.handshake_columns(results, Link()),
-        [*tables.handshake_notes(results, Link()), *tls.tls_problems(evidence.tls)],
+        [*notes, INTERVALS, *tls.handshake_warnings(results)],
     )
 
 
@@ -62,7 +63,7 @@ def server_figure(evidence: Evidence) -> Figure | None:
         dot_chart("Connections a second, by page size (log scale)", _PAGES, row_height=26),
         views,
         tables.load_columns(results, details=True),
-        [tables.LOADS, "The text beside a row says where the server was not the limit."],
+        [tables.LOADS, _LIMITS, INTERVALS, *tls.server_warnings(results)],
     )
 
 
@@ -77,7 +78,7 @@ def _figure(
     return Figure(
         spec,
         views,
-        " ".join([*notes, INTERVALS, *tls.tls_warnings(results)]),
+        " ".join(notes),
         " ".join(tls.tls_sources(results)),
         Table([of.text("Group", name_cell)], [of.text("setting", _setting), *columns]),
         chooser="Certificate and machine",

@@ -16,7 +16,6 @@ from harness.reports.charts.security import computed_cell as security_cell
 from harness.reports.charts.times import (
     count_cell,
     exchange_times,
-    some,
     source_of,
     time_column,
     time_text,
@@ -116,13 +115,11 @@ def _view(
         "families": [f for f in evidence.family_colours if f in seen],
         "kinds": [style.name for style in _KINDS if style.name in in_legend],
     }
-    timed = [result for result in group.stand_ins if result.exchange]
-    note = f"{len(times)} of {len(timed)} schemes"
-    note += "; the others fall short or lack the figure." if len(times) < len(timed) else "."
+    total = sum(bool(result.exchange) for result in group.stand_ins)
+    note = f"{len(times)} of {total} schemes"
+    note += "; the others fall short or lack the figure." if len(times) < total else "."
     if names := [m["scheme"] for m in sorted(marks, key=lambda m: m["x"]) if m["front"]]:
         note += f" On the front, from the left: {', '.join(names)}."
-    if names := [result.name for result in timed if group.never_undisturbed(result)]:
-        note += f" Never undisturbed, and so not drawn: {', '.join(some(names))}."
     return View(level.key, level.label, marks, signals, note)
 
 

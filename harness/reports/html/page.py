@@ -1,23 +1,29 @@
 """Puts the page together. The same evidence gives the same bytes."""
 
 import base64
+import gzip
 import hashlib
 import json
 import re
 import shlex
+import zlib
+from contextlib import suppress
+from importlib.metadata import version
 from importlib.resources import files
 
+import vl_convert
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from harness.model.errors import MachineError
 from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.figure import Figure, View
 from harness.reports.charts.names import MEANINGS, name_of
 from harness.reports.charts.times import source_of
 from harness.reports.charts.topics import TOPICS
 from harness.reports.html import results
-from harness.reports.html.library import vega_script
 from harness.reports.text import printable
+from harness.system.files import cache_directory, write_atomically
 
 
 def page(evidence: Evidence, *, scope: str = "", unreadable: int = 0) -> str:
@@ -57,6 +63,18 @@ def page(evidence: Evidence, *, scope: str = "", unreadable: int = 0) -> str:
         scripts=[Markup(script) for script in scripts],
         script_hashes=" ".join(map(_hash, scripts)),
     )
+
+
+def vega_script() -> str:
+    """Vega's JavaScript. vl-convert takes seconds to bundle it, so the bundle is cached."""
+    path = cache_directory() / "report" / f"vega-{version('vl-convert-python')}.js.gz"
+    with suppress(OSError, EOFError, zlib.error):  # gzip's checksum tells if it is damaged
+        if script := gzip.decompress(path.read_bytes()).decode():
+            return script
+    script = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+    with suppress(MachineError):  # a read-only cache only costs time
+        write_atomically(path, gzip.compress(script.encode(), 1))
+    return script
 
 
 def _filterable(evidence: Evidence) -> Markup:

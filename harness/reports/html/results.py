@@ -11,6 +11,8 @@ from harness.reports.charts.times import (
     quantity_column,
     run_text,
     time_column,
+    unranked,
+    unranked_note,
 )
 from harness.reports.provenance import noise_warning
 from harness.reports.summary import build_text
@@ -51,8 +53,8 @@ def findings(group: Group) -> dict[str, list[Finding]]:
     lists = {
         "Not timed": _untimed(group),
         "Not ranked": [
-            (NEVER_UNDISTURBED, result.name, "other work kept its core busy, so it has no cycles")
-            for result in _unranked(group)
+            (NEVER_UNDISTURBED, name, "other work kept its core busy, so it has no cycles")
+            for name in unranked(group)
         ],
         "Constant time, failed or not checked": _constant_time_findings(group),
     }
@@ -63,10 +65,6 @@ def _untimed(group: Group) -> Iterator[Finding]:
     for result in shown(group.results, matrix=False):
         if (status := result.entry.status) != "ok":
             yield status, _named(result, status), result.entry.reason or "no reason was recorded"
-
-
-def _unranked(group: Group) -> list[Result]:
-    return [result for result in group.results if result.best and group.never_undisturbed(result)]
 
 
 def _constant_time_findings(group: Group) -> Iterator[Finding]:
@@ -95,8 +93,8 @@ def cautions(group: Group) -> list[str]:
             f"Noisy machine: in {_some_runs(len(shares), group)}, as few as {min(shares):.0%} of"
             " the processes had a quiet core. `harness doctor` says how to quieten it."
         )
-    if unranked := len(_unranked(group)):
-        notes.append(f"Never undisturbed, and so not ranked: {unranked}. See under the results.")
+    if names := unranked(group):
+        notes.append(unranked_note(names))
     if partial := sum(run.partial for run in group.runs):
         notes.append(f"Partial: {_some_runs(partial, group)} did not finish.")
     if failed := sum(result.entry.status == "failed" for result in group.results):

@@ -104,8 +104,7 @@ def _time_columns(
         if result not in rows:
             return None
         if time := result.time(side, cycles=cycles):
-            low, high = (end and end / 1000 for end in (time.low, time.high))
-            return _figure(Interval(time.centre / 1000, low, high))
+            return _figure(time.scaled(1e-3))
         return Cell(NEVER_UNDISTURBED if result.case.handshake else result.case.status)
 
     def real_time(result: TlsResult) -> Cell | None:

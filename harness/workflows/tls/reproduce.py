@@ -12,7 +12,7 @@ from harness.model.progress import Progress
 from harness.model.scheme import Problem
 from harness.model.tls import Case, Load, TlsRun
 from harness.papers import tls_ratios
-from harness.papers.ratios import direction, unmeasured
+from harness.papers.ratios import direction, measured, unmeasured
 from harness.papers.tls_ratios import TlsRatio
 from harness.papers.verdicts import Outcome
 from harness.workflows.job import TimingOptions
@@ -54,7 +54,7 @@ def outcome_of(ratio: TlsRatio, run: TlsRun) -> Outcome:
         assert case.handshake
         assert base.handshake
         sizes = case.handshake.flights.total_bytes, base.handshake.flights.total_bytes
-        return _measured(blank, *sizes, "bytes", "exact")
+        return _without_interval(blank, sizes, "bytes", "exact")
     load, base_load = case.load(*ratio.load), base.load(*ratio.load)
     assert load
     assert base_load
@@ -63,45 +63,30 @@ def outcome_of(ratio: TlsRatio, run: TlsRun) -> Outcome:
     if load.mode == "idle":
         found = ratio_of(base_load.latency_ns, load.latency_ns)
         medians = load.latency_ns.median, base_load.latency_ns.median
-        return _measured(blank, *medians, "ns", direction(blank.published, *_ends(found)), found)
+        return measured(blank, found, medians, "ns", direction(blank.published, found))
     if not load.p75_ns or not base_load.p75_ns:
         return blank
-    return _measured(blank, load.p75_ns, base_load.p75_ns, "ns", "75th percentiles")
+    return _without_interval(blank, (load.p75_ns, base_load.p75_ns), "ns", "75th percentiles")
 
 
 def _problem(case: Case, ratio: TlsRatio) -> Problem | None:
     return case.problem or (case.server_problem if ratio.load else None)
 
 
-def _ends(found: Interval) -> tuple[float | None, float | None]:
-    return found.low, found.high
-
-
 def _throughput(blank: Outcome, load: Load, base: Load) -> Outcome:
     """Unless the server was the limit in both, the ratio does not say which server is faster."""
     found = ratio_of(base.per_second, load.per_second)
     limits = [_LIMITS[x.bottleneck] for x in (load, base) if x.bottleneck in _LIMITS]
-    as_times = _ends(ratio_of(load.per_second, base.per_second))
-    reason = limits[0] if limits else direction(1 / blank.published, *as_times)
+    as_times = ratio_of(load.per_second, base.per_second)
+    reason = limits[0] if limits else direction(1 / blank.published, as_times)
     rates = load.per_second.median, base.per_second.median
     return replace(
-        _measured(blank, *rates, "connections/s", reason, found),
+        measured(blank, found, rates, "connections/s", reason),
         ours_by_server_cpu=ratio_of(load.server_cpu_ns, base.server_cpu_ns).centre,
     )
 
 
-def _measured(
-    blank: Outcome, value: float, base: float, unit: str, reason: str, found: Interval | None = None
+def _without_interval(
+    blank: Outcome, values: tuple[float, float], unit: str, reason: str
 ) -> Outcome:
-    found = found or Interval(value / base, None, None)
-    return replace(
-        blank,
-        ours=found.centre,
-        verdict="measured",
-        reason=reason,
-        ci_low=found.low,
-        ci_high=found.high,
-        median=value,
-        base_median=base,
-        median_unit=unit,
-    )
+    return measured(blank, Interval(values[0] / values[1], None, None), values, unit, reason)
