@@ -166,7 +166,7 @@ def _blocks(advice: Advice) -> Iterator[Block]:
             yield Paragraph(f"      {reasons}", 6)
     yield ""
     if advice.placed:
-        figure = f"Times are the real time of {group.measure()}."
+        figure = f"Times are converted from {group.measure()}."
         yield from _paragraphs(f"{_LEGEND} {figure}", *_tls_notes(advice.placed))
     runs = ", ".join(run.id for run in reversed(group.runs))
     yield from _paragraphs(f"Run {runs}.", *_messages(advice))

@@ -7,6 +7,7 @@ and PostgreSQL then have it, and so have the terminal and the report if it is `d
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from harness.analysis.link import Link, packets
@@ -89,11 +90,14 @@ class Quantity:
         if not isinstance(self.getter, str):
             return self.getter(subject)
         found = subject
-        for step in self.getter.split("."):
+        for step in self._path:
             if (found := getattr(found, step)) is None:
                 return None
-        assert isinstance(found, bool | int | float | str)
-        return found
+        return found  # type: ignore[return-value]
+
+    @cached_property
+    def _path(self) -> list[str]:
+        return str(self.getter).split(".")
 
     def text(self, result: Result) -> str | None:
         """The value for people; None if it is not known."""
@@ -247,8 +251,8 @@ def quantity(name: str) -> Quantity:
 def records_of(result: Result) -> Iterator[Record]:
     """One for each operation. A result without times still has those of the main operations."""
     whole = _subject(result, "exchange")
-    shared = {q.name: None if q.scope == _OP else q.read(whole) for q in QUANTITIES}
+    shared: Record = {q.name: None if q.scope == _OP else q.read(whole) for q in QUANTITIES}
     varying = [q for q in QUANTITIES if q.scope == _OP]
     for operation in result.series or MAIN_OPERATIONS:
         subject = _subject(result, operation)
-        yield {**shared, **{q.name: q.read(subject) for q in varying}}
+        yield shared | {q.name: q.read(subject) for q in varying}

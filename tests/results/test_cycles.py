@@ -45,7 +45,9 @@ def test_people_see_cycles_and_records_keep_the_plain_figures_beside_them(tmp_pa
     assert (a["exchange_ratio"], a["exchange_cycles_ratio"]) == (0.5, 2)
     assert (c["exchange_median_ticks"], c["exchange_cycles"]) == (30, None)
     assert (a["figure"], a["cycles_basis"]) == ("undisturbed cycles", "calibrated")
-    title, _, a, _, c = table(tmp_path, "table", **shape).splitlines()[:5]
+    text = table(tmp_path, "table", **shape)
+    assert ("calibrated against" in text, "not core cycles" in text) == (True, False)
+    title, _, a, _, c = text.splitlines()[:5]
     assert ("undisturbed cycles" in title, "ticks" in title) == (True, False)
     assert a.split()[2:6] == ["24000", "±", "240", "2.00"]
     assert c.split() == ["c", "ref", "never", "undisturbed", "-"]
@@ -85,6 +87,7 @@ def test_the_remake_command_gives_the_same_table_of_a_split_store(tmp_path):
     files.save(tmp_path, run_with(CYCLES, day=2))
     first = harness("table", "--results", tmp_path, "--rows", "scheme", "--unit", "us").stdout
     assert all(part in first for part in ("lab (with cycles)", "lab (without cycles)", "two parts"))
+    assert "changes order" not in first, "the parts have no row in common, so nothing has a rank"
     files.save(tmp_path, run_with(TIMES, day=3))
     command = shlex.split(first.partition("Remake with: ")[2])
     assert harness(*command[1:], "--results", tmp_path).stdout == first

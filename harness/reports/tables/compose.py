@@ -26,6 +26,7 @@ def compose(grid: Grid, command: str) -> Table:
     if len(sides) > 1 and operations:
         ranked_by = "exchange" if "exchange" in operations else operations[0]
     common = times.common_times(sides, rows, ranked_by) if ranked_by else []
+    ranked_by = ranked_by if any(common) else None
 
     by_side: list[Column] = []
     for index, side in enumerate(sides):

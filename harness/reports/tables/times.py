@@ -99,7 +99,7 @@ def common_times(
 
 def rank_column(times: dict[Row, Interval], rows: Sequence[Row]) -> Column:
     rank = dict(zip(times, ranks(list(times.values())), strict=True))
-    return Columns(rows).figure("rank", rank.get)
+    return replace(Columns(rows).figure("rank", rank.get), for_people=bool(times))
 
 
 def swaps_column(sides: Sequence[dict[Row, Interval]], rows: Sequence[Row]) -> Column:
@@ -114,7 +114,8 @@ def swaps_column(sides: Sequence[dict[Row, Interval]], rows: Sequence[Row]) -> C
         more = f" and {len(names) - NAMED_SWAPS} more" if len(names) > NAMED_SWAPS else ""
         return Cell(", ".join(names[:NAMED_SWAPS]) + more, ", ".join(names)) if names else Cell()
 
-    return replace(Columns(rows).text("changes order with", cell), key="changes_order_with")
+    column = Columns(rows).text("changes order with", cell)
+    return replace(column, key="changes_order_with", for_people=bool(beats))
 
 
 def _cell(group: Group, interval: Interval | None) -> Cell:
