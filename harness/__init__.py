@@ -1,14 +1,43 @@
-"""Benchmark and compare lattice key exchange."""
+"""Benchmark and compare lattice key exchange.
 
+`analyze`, `run`, `compare` and `recommend` are the commands as functions, and `load` reads a store.
+All return DataFrames.
+"""
+
+import importlib
 import warnings
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harness.model.errors import HarnessError, InputError, MachineError
+
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["load"]
+    from harness.api import analyze, compare, recommend, run
+else:
+
+    def __getattr__(name):
+        """Imports the API at its first use, so that `import harness` costs nothing."""
+        if name not in __all__:
+            raise AttributeError(f"module 'harness' has no attribute {name!r}")
+        return getattr(importlib.import_module("harness.api"), name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
+
+__all__ = [
+    "HarnessError",
+    "InputError",
+    "MachineError",
+    "analyze",
+    "compare",
+    "load",
+    "recommend",
+    "run",
+]
 
 
 def load(results: str | PathLike[str] = "results") -> "pd.DataFrame":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from harness.catalog.sets import read_parameter_file, read_set, read_toml
+from harness.catalog.sets import ParameterSource, read_parameter_file, read_set, read_toml
 from harness.model.errors import InputError
 from harness.model.isa import ISAS
 from harness.model.parameters import Parameters
@@ -70,7 +70,7 @@ def read_family(path: Path) -> list[Implementation]:
     return implementations
 
 
-def custom(paths: Iterable[Path], taken: Iterable[str]) -> list[Implementation]:
+def custom(paths: Iterable[ParameterSource], taken: Iterable[str]) -> list[Implementation]:
     """The sets in users' parameter files. Their ids must differ from those in `taken`."""
     names = set(taken)
     implementations = []

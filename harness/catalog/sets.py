@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,20 @@ _KIND_ALIASES = {"round5-agen": "round5", "r5n1": "round5", "efrodokem": "frodok
 _BARE_POWER = re.compile(
     r"^([ \t]*[\w-]+[ \t]*=[ \t]*)(\d+ *(?:\^|\*\*) *-?\d+(?: *[+-] *\d+)?)", re.M
 )
+
+
+@dataclass(frozen=True)
+class GivenSet:
+    """One `[[set]]` table, not yet validated: from a file, or a dictionary from Python."""
+
+    place: str
+    table: Mapping[str, Any]
+
+    def __str__(self) -> str:
+        return self.place
+
+
+ParameterSource = Path | GivenSet
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -80,18 +95,24 @@ def read_set(table: Mapping[str, Any], place: str) -> tuple[Scheme, Parameters]:
     return scheme, parameters
 
 
-def read_parameter_file(path: Path) -> list[tuple[Scheme, Parameters]]:
-    document = read_toml(path)
+def read_parameter_file(source: ParameterSource) -> list[tuple[Scheme, Parameters]]:
+    return [read_set(given.table, given.place) for given in given_sets(source)]
+
+
+def given_sets(source: ParameterSource) -> list[GivenSet]:
+    if isinstance(source, GivenSet):
+        return [source]
+    document = read_toml(source)
     tables = document.pop("set", [])
     if isinstance(tables, dict):
         tables = [tables]
     if document:
-        raise InputError(f"{path}: {next(iter(document))!r} stands outside any [[set]] table")
+        raise InputError(f"{source}: {next(iter(document))!r} stands outside any [[set]] table")
     if not isinstance(tables, list) or not tables or not all(isinstance(t, dict) for t in tables):
-        raise InputError(f"{path}: no parameter sets; start each with a line [[set]]")
+        raise InputError(f"{source}: no parameter sets; start each with a line [[set]]")
     if len(tables) > MAX_SETS:
-        raise InputError(f"{path}: more than {MAX_SETS} sets; split the file")
-    return [read_set(table, f"{path}: set {index}") for index, table in enumerate(tables, 1)]
+        raise InputError(f"{source}: more than {MAX_SETS} sets; split the file")
+    return [GivenSet(f"{source}: set {index}", table) for index, table in enumerate(tables, 1)]
 
 
 def broken_rules(error: ValidationError, lacks: str, model: type[BaseModel]) -> str:

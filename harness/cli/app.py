@@ -13,7 +13,7 @@ from typer.core import TyperCommand, TyperGroup
 from harness.cli import commands
 from harness.cli.groups import flattened
 from harness.cli.output import say
-from harness.model.errors import ExitStatus, HarnessError
+from harness.model.errors import ExitStatus, HarnessError, MachineError
 
 _EPILOG = (
     "Start with: harness run --all\n\n"
@@ -109,6 +109,6 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(ExitStatus.INTERRUPTED)
     except OSError as error:
-        say(f"error: {error.filename or 'input or output'}: {error.strerror or error}")
+        say(f"error: {MachineError.of(error)}")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # it may be what failed
         sys.exit(ExitStatus.ENVIRONMENT)

@@ -1,32 +1,23 @@
-"""What the commands that work on other machines share: options, progress and a run's ending."""
+"""What the commands that work on other machines share: options and progress."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harness.cli.commands.report import announce
 from harness.cli.groups import Group
-from harness.cli.options import Format
-from harness.cli.output import emit, say
-from harness.cli.progress import progress_display
-from harness.model.errors import ExitStatus, InputError
+from harness.cli.output import say
 from harness.model.progress import Progress
 from harness.reports.text import printable
 
 if TYPE_CHECKING:
     import rich.progress
 
-    from harness.model.run import Run
-    from harness.workflows.job import TimingOptions
     from harness.workflows.lab.reach import ClusterSpec
-    from harness.workflows.lab.run import Harvest
-    from harness.workflows.selection import Selection
 
 DEFAULT_TIMEOUT_SECONDS = 60
 
@@ -141,77 +132,3 @@ def machine_lines() -> Iterator[Callable[[str], Progress]]:
         redirect_stdout=False,
     ) as bars:
         yield cache(lambda label: _Line(label, bars))
-
-
-@dataclass(frozen=True)
-class View:
-    output_format: Format
-    details: bool
-    matrix: bool
-    baseline: str | None
-
-
-def run(
-    spec: "ClusterSpec",
-    selection: "Selection",
-    timing: "TimingOptions",
-    results: Path,
-    resume: bool,
-    view: View,
-) -> ExitStatus:
-    from harness.workflows.lab.run import run_on_all
-
-    with progress_display() as progress, machine_lines() as line_of:
-        harvest = run_on_all(
-            spec,
-            selection,
-            timing,
-            results=results,
-            resume=resume,
-            command=["harness", *sys.argv[1:]],
-            progress=progress,
-            progress_for=line_of,
-        )
-    _show(sorted(harvest.runs, key=lambda found: found.machine), view)
-    if harvest.runs:
-        announce(results, [found.id for found in harvest.runs])
-    return _exit_status(harvest)
-
-
-def _show(runs: "list[Run]", view: View) -> None:
-    from harness.reports.provenance import warnings
-    from harness.reports.records import records_of, results_of, shown
-    from harness.reports.summary import summary
-    from harness.reports.tables.terminal import as_text
-    from harness.workflows.lab.run import across_machines
-
-    results = [result for found in runs for result in results_of(found)]
-    listed = shown(results, matrix=view.matrix)
-
-    def lines(width: int) -> list[str]:
-        alone = len(runs) < 2 and not view.baseline
-        each = summary(listed, width, details=view.details) if alone or view.details else []
-        if alone or not runs:
-            return each
-        across = as_text(across_machines(results, view.baseline, view.matrix, say), width)
-        return [*each, "", *across] if each else across
-
-    emit(view.output_format, [record for result in listed for record in records_of(result)], lines)
-    if view.output_format is not Format.TABLE:
-        for found in runs:
-            for warning in warnings(found):
-                say(f"{found.machine}: {warning}")
-
-
-def _exit_status(harvest: "Harvest") -> ExitStatus:
-    """Also names, last of all, each machine whose run is missing."""
-    for name, fault in harvest.faults.items():
-        say(f"error: {name}: {fault}")
-    faults = harvest.faults.values()
-    if faults and not harvest.runs and all(isinstance(fault, InputError) for fault in faults):
-        return ExitStatus.BAD_INPUT
-    if faults or harvest.interrupted:
-        say("The same command with --resume measures only what is missing.")
-        return ExitStatus.INTERRUPTED if harvest.interrupted else ExitStatus.ENVIRONMENT
-    failed = any(entry.is_faulty for found in harvest.runs for entry in found.entries)
-    return ExitStatus.FAILED if failed else ExitStatus.DONE

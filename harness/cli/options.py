@@ -1,7 +1,6 @@
 """Options that several subcommands share, so that each means the same everywhere."""
 
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,12 +18,6 @@ if TYPE_CHECKING:
 
 DEFAULT_RESULTS = Path("results")
 SECONDS_IN_A_DAY = 86400
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
 
 
 def complete_name(incomplete: str) -> list[str]:
@@ -46,9 +39,6 @@ Selectors = Annotated[
     ),
 ]
 All = Annotated[bool, typer.Option("--all", help="Select everything.")]
-OutputFormat = Annotated[
-    Format, typer.Option("--format", case_sensitive=False, help="json and csv give flat records.")
-]
 Results = Annotated[Path, typer.Option(metavar="DIR", help="The store of run files.")]
 UnusedResults = Annotated[Path | None, typer.Option("--results", hidden=True)]
 """Accepted by commands that store nothing, so that a script can pass it to all of them."""
@@ -274,9 +264,7 @@ def adaptive_timing(
     if share == 0:
         raise InputError(f"--precision {precision!r}: give a percentage above 0, as in 2%")
     if max_seconds is not None and not 0 < max_seconds <= SECONDS_IN_A_DAY:
-        raise InputError(
-            f"--max-seconds {max_seconds:g}: give a number above 0 and at most {SECONDS_IN_A_DAY}"
-        )
+        raise InputError(f"--max-seconds must be a number above 0 and at most {SECONDS_IN_A_DAY}")
     return replace(timing, precision=share, max_seconds=max_seconds)
 
 

@@ -3,6 +3,10 @@
 import difflib
 from collections.abc import Iterable
 from enum import IntEnum
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class ExitStatus(IntEnum):
@@ -18,6 +22,8 @@ class HarnessError(Exception):
     """The message names the place, the cause and the remedy."""
 
     status = ExitStatus.FAILED
+    frame: "pd.DataFrame | None" = None
+    """What `harness.run` had measured all the same."""
 
 
 class InputError(HarnessError):
@@ -30,6 +36,10 @@ class MachineError(HarnessError):
     """The environment lacks something or failed: a compiler, a host, the disk."""
 
     status = ExitStatus.ENVIRONMENT
+
+    @classmethod
+    def of(cls, error: OSError) -> Self:
+        return cls(f"{error.filename or 'input or output'}: {error.strerror or error}")
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

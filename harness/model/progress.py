@@ -13,5 +13,8 @@ class Progress:
     def note(self, message: str) -> None:
         """A line for the user that is not part of the result."""
 
+    def warn(self, message: str) -> None:
+        self.note(f"warning: {message}")
+
 
 SILENT = Progress()

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from harness.model.estimate import Estimate, RenyiClaim
 from harness.model.scheme import Scheme
 from harness.reports.tables.model import Block, Columns, Heading, Table
-from harness.reports.tables.terminal import as_text
 from harness.reports.text import MISSING
 
 Row = tuple[Scheme, Estimate, RenyiClaim | None]
@@ -29,14 +28,6 @@ def log2_failure_text(estimate: Estimate) -> str:
     if estimate.log2_failure is None:
         return "zero"
     return f"{'≤' if estimate.failure_kind == 'upper_bound' else ''}{estimate.log2_failure:.1f}"
-
-
-def overview(rows: Sequence[Row], width: int) -> list[str]:
-    return as_text(_overview(rows), width)
-
-
-def in_full(rows: Sequence[Row], width: int) -> list[str]:
-    return as_text(estimates_document(rows, details=True), width)
 
 
 def estimates_document(rows: Sequence[Row], *, details: bool) -> list[Block]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from harness.model.progress import SILENT, Progress
 from harness.model.scheme import Scheme
 from harness.model.selectors import choose, names_of
 from harness.papers.tables import claimed_divergence
+from harness.reports.analysis import Analysis
 from harness.system.files import cache_directory, write_atomically
 from harness.workflows.selection import Selection, open_catalog
 
@@ -44,14 +45,6 @@ _IRRELEVANT = {
     "seed_bytes",
 }
 """Fields that change the bytes on the wire but no computed figure."""
-
-
-@dataclass(frozen=True)
-class Analysis:
-    scheme: Scheme
-    estimate: Estimate | None
-    """None for other people's schemes, whose parameters we do not know."""
-    renyi_claim: RenyiClaim | None
 
 
 def analyze(selection: Selection, progress: Progress = SILENT) -> list[Analysis]:

@@ -10,6 +10,7 @@ from harness.measure import checks, crossing
 from harness.measure.kem import Kem, open_kem
 from harness.measure.runner import PluginError
 from harness.measure.vectors import check_vectors
+from harness.model.candidate import Findings
 from harness.model.errors import HarnessError, MachineError
 from harness.model.progress import SILENT, Progress
 from harness.model.run import Check
@@ -19,15 +20,8 @@ from harness.workflows.preparation import BuildOptions, Candidate, prepare
 
 
 @dataclass(frozen=True)
-class Checked:
+class Checked(Findings):
     candidate: Candidate
-    checks: list[Check]
-    constant_time: tuple[Check, ...] = ()
-    """By method. These have no part in `passed`: code that leaks may well be correct."""
-
-    @property
-    def passed(self) -> bool:
-        return not self.candidate.problem and all(c.status != "failed" for c in self.checks)
 
 
 def check(

@@ -1,18 +1,17 @@
 """`harness compare`: a paired measurement, now."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import median
 
-from harness.analysis.statistics import Interval, paired_ratio
+from harness.analysis.statistics import paired_ratio
 from harness.measure.rounds import Effort
-from harness.model.errors import HarnessError, MachineError
+from harness.model.errors import HarnessError, InputError, MachineError
 from harness.model.progress import SILENT, Progress
-from harness.model.run import Clock, Layout, Settings
-from harness.model.scheme import Implementation, Problem
+from harness.model.scheme import Implementation
+from harness.reports.comparison import Comparison, Contender, Ratio
 from harness.workflows.job import TimingOptions, start_job
-from harness.workflows.preparation import Candidate
 from harness.workflows.screening import Screened
+from harness.workflows.selection import Selection, open_catalog
 from harness.workflows.summary import quiet_share, yardstick_limit
 
 EFFORTS = {
@@ -22,34 +21,19 @@ EFFORTS = {
 }
 
 
-@dataclass(frozen=True)
-class Ratio:
-    """One operation. `interval` is the other's time over the base's: above 1 is slower."""
-
-    interval: Interval
-    median: float
-    base_median: float
-
-
-@dataclass(frozen=True)
-class Contender:
-    candidate: Candidate
-    problem: Problem | None
-    layout: Layout | None
-    """Shuffled only if both sides were."""
-    ratios: dict[str, Ratio]
-    """By operation, for those that the base has too."""
-    medians: dict[str, float]
-    """By operation, for all that it has."""
-
-
-@dataclass(frozen=True)
-class Comparison:
-    base: Contender
-    others: list[Contender]
-    clock: Clock
-    settings: Settings
-    quiet_share: float | None
+def compare_selected(
+    selection: Selection, options: TimingOptions, progress: Progress = SILENT
+) -> Comparison:
+    """The first selector names the base."""
+    base, *others = selection.selectors
+    catalog = open_catalog(selection, progress)
+    bases = catalog.matching([base])
+    if len(bases) > 1:
+        choices = ", ".join(found.name for found in bases[:4])
+        raise InputError(
+            f"the base {base!r} matches {len(bases)} implementations; name one: {choices}"
+        )
+    return compare(bases[0], catalog.matching(others), options, progress)
 
 
 def compare(

@@ -12,7 +12,8 @@ from harness.papers.ratios import Ratio, direction, measured, ratios, unmeasured
 from harness.papers.tables import Table
 from harness.papers.tls_ratios import tls_ratios
 from harness.papers.verdicts import Outcome
-from harness.workflows.compare import Comparison, compare
+from harness.reports.comparison import Comparison
+from harness.workflows.compare import compare
 from harness.workflows.job import TimingOptions
 from harness.workflows.selection import obstacle
 from harness.workflows.tls.reproduce import measure_ratios

@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.catalog.families import catalogued, custom
 from harness.catalog.installed import LibrarySource
 from harness.catalog.plugins import admit
+from harness.catalog.sets import ParameterSource
 from harness.model.errors import InputError
 from harness.model.progress import SILENT, Progress
 from harness.model.scheme import Implementation, Problem
@@ -19,7 +20,7 @@ from harness.workflows.libraries import LibraryChoice, find_libraries, might_pro
 class Selection:
     selectors: Sequence[str] = ()
     everything: bool = False
-    params: Sequence[Path] = ()
+    params: Sequence[ParameterSource] = ()
     externals: Sequence[Path] = ()
     compiler: str | None = None
     """For whatever must be built to learn what an external path holds."""

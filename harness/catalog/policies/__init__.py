@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -33,25 +34,29 @@ def policy_text(name: str) -> str:
     return read_text(policy_file(name), limit_bytes=LIMIT_BYTES)
 
 
-def read_policy(name: str | None, flags: Mapping[str, object]) -> Policy:
-    """Flags that are not None take the place of the file's keys."""
-    written = _keys(policy_file(name)) if name else {}
-    _validated(written, f"{name}: ")
+def read_policy(source: str | Mapping[str, Any] | None, flags: Mapping[str, object]) -> Policy:
+    """`source` is a name, or a file's content. Flags that are not None replace its keys."""
+    written: dict[str, object] = {}
+    if isinstance(source, Mapping):
+        written = _keys(fold_keys(source, "policy"), "policy")
+    elif source:
+        written = _keys(read_toml(path := policy_file(source)), str(path))
+    _validated(written, f"{source if isinstance(source, str) else 'policy'}: ")
     return _validated(written | {key: v for key, v in flags.items() if v is not None}, "")
 
 
-def _keys(path: Path) -> dict[str, object]:
+def _keys(document: Mapping[str, Any], place: str) -> dict[str, object]:
     keys: dict[str, object] = {}
-    for name, value in read_toml(path).items():
+    for name, value in document.items():
         if isinstance(value, dict) and name not in _SECTIONS:
-            raise InputError(f"{path}: a policy has no section {name!r}{nearest(name, _SECTIONS)}")
-        table = fold_keys(value, str(path)) if isinstance(value, dict) else {name: value}
+            raise InputError(f"{place}: a policy has no section {name!r}{nearest(name, _SECTIONS)}")
+        table = fold_keys(value, place) if isinstance(value, dict) else {name: value}
         for spelt, item in table.items():
             if (key := _SPELLINGS.get(spelt, spelt)) in keys:
-                raise InputError(f"{path}: {key} is given twice; remove one")
+                raise InputError(f"{place}: {key} is given twice; remove one")
             keys[key] = item
     if not keys:
-        raise InputError(f"{path}: the policy is empty; add a line such as min_quantum_bits = 128")
+        raise InputError(f"{place}: the policy is empty; add a line such as min_quantum_bits = 128")
     return keys
 
 

@@ -1,13 +1,20 @@
-from typing import Annotated, Any
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from harness.cli import options
-from harness.cli.options import Format
-from harness.cli.output import emit, warn, write
+from harness.cli.groups import Borrowed, Group
+from harness.cli.output import Format, OutputFormat, emit, warn, write
 from harness.model.errors import InputError
 
+if TYPE_CHECKING:
+    from harness.results.recommend import Advice
+
 PANEL = "Explore"
+Course = Callable[[Callable[[str], None]], "list[Advice]"]
+"""Takes the function that is told of each file that cannot be read."""
 
 
 def _need(text: str, *names: str, metavar: str | None = None, panel: str = "Requirements") -> Any:
@@ -21,7 +28,7 @@ def _link(text: str) -> Any:
 
 
 # Values stay text here, so that flags and policy files are read and refused by the same rules.
-def command(
+def _request(
     selectors: options.Selectors = None,
     policy: Annotated[
         str | None,
@@ -31,9 +38,6 @@ def command(
             show_default=False,
         ),
     ] = None,
-    show_policy: Annotated[
-        bool, typer.Option("--show-policy", help="Print the policy's file, to start your own.")
-    ] = False,
     rank_by: Annotated[
         str | None,
         typer.Option(metavar="COST", help="handshake (the default) or server.", show_default=False),
@@ -44,7 +48,6 @@ def command(
     results: options.Results = options.DEFAULT_RESULTS,
     machines: options.Machines = None,
     run_ids: options.RunIds = None,
-    output_format: options.OutputFormat = Format.TABLE,
     min_classical_bits: Annotated[str | None, _need("By our estimate.", metavar="N")] = None,
     min_quantum_bits: Annotated[str | None, _need("By our estimate.", metavar="N")] = None,
     max_log2_failure: Annotated[str | None, _need("Such as -128.", metavar="N")] = None,
@@ -67,32 +70,46 @@ def command(
     initial_window_packets: Annotated[str | None, _link("Default: 10.")] = None,
     client_extra_bytes: Annotated[str | None, _link("Sent with the public key.")] = None,
     server_extra_bytes: Annotated[str | None, _link("Sent with the ciphertext.")] = None,
-) -> None:
-    """Rank stored results against your requirements and your link.
-
-    Example: harness recommend --policy web-server --bandwidth-mbps 2
-    """
+) -> Course:
     given = dict(locals(), allow=",".join(allow) if allow else None)
 
-    from harness.catalog.policies import policy_text, read_policy
+    from harness.catalog.policies import read_policy
     from harness.model.policy import Policy
-    from harness.reports import recommendation as report
     from harness.workflows.recommend import recommend
 
-    wanted = read_policy(policy, {key: given[key] for key in Policy.model_fields})
-    if show_policy:
-        if not policy:
-            raise InputError("--show-policy needs a --policy, such as web-server")
-        write(policy_text(policy))
-        return
-
-    advice = recommend(
+    return partial(
+        recommend,
         results,
-        wanted,
-        warn,
+        read_policy(policy, {key: given[key] for key in Policy.model_fields}),
         selectors=selectors or (),
         machines=machines or (),
         run_ids=run_ids or (),
         tls=not no_tls,
     )
-    emit(output_format, report.records(advice), report.document(advice), report.messages(advice))
+
+
+REQUEST = Group(_request)
+
+
+def command(
+    course: Annotated[Course, REQUEST],
+    policy: Annotated[str | None, Borrowed()] = None,
+    show_policy: Annotated[
+        bool, typer.Option("--show-policy", help="Print the policy's file, to start your own.")
+    ] = False,
+    output_format: OutputFormat = Format.TABLE,
+) -> None:
+    """Rank stored results against your requirements and your link.
+
+    Example: harness recommend --policy web-server --bandwidth-mbps 2
+    """
+    from harness.catalog.policies import policy_text
+    from harness.reports.recommendation import document, messages, records
+
+    if not show_policy:
+        advice = course(warn)
+        emit(output_format, records(advice), document(advice), messages(advice))
+    elif policy:
+        write(policy_text(policy))
+    else:
+        raise InputError("--show-policy needs a --policy, such as web-server")

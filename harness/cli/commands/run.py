@@ -1,23 +1,27 @@
 import sys
 from dataclasses import replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from harness.cli import lab, options
 from harness.cli.commands.report import announce
-from harness.cli.options import Format
-from harness.cli.output import emit, say
+from harness.cli.groups import Group
+from harness.cli.output import Format, OutputFormat, emit, say, terminal_width
 from harness.cli.progress import progress_display
 from harness.model.errors import ExitStatus, InputError
+from harness.reports.tables.model import Code, Document
+
+if TYPE_CHECKING:
+    from harness.workflows.request import Outcome, Request
 
 PANEL = "Measure"
 
 
-def command(
+def _request(
     selection: options.Selected,
     timing: options.AdaptiveTiming,
-    spec: lab.Cluster,
+    cluster: lab.Cluster,
     like: Annotated[
         str | None,
         typer.Option(
@@ -35,10 +39,22 @@ def command(
     ] = False,
     machine: options.MachineLabel = None,
     results: options.Results = options.DEFAULT_RESULTS,
-    output_format: options.OutputFormat = Format.TABLE,
-    details: options.Details = False,
     matrix: options.Matrix = False,
     resume: lab.Resume = False,
+) -> "Request":
+    from harness.workflows.request import Request
+
+    timing = replace(timing, constant_time=constant_time)
+    return Request(selection, timing, cluster, results, machine, like, resume, matrix)
+
+
+REQUEST = Group(_request)
+
+
+def command(
+    request: Annotated["Request", REQUEST],
+    output_format: OutputFormat = Format.TABLE,
+    details: options.Details = False,
     baseline: lab.Baseline = None,
 ) -> None:
     """Build, check and measure implementations, then store the run and print it.
@@ -47,49 +63,41 @@ def command(
 
     Example: harness run newhope 'r5n1-1-*/avx2' --cc gcc --cc clang
     """
-    from harness.reports.provenance import warnings
-    from harness.reports.records import records_of, results_of, shown
-    from harness.reports.summary import summary
-    from harness.workflows.like import differences, find_model, select_like, timing_like
-    from harness.workflows.run import run
-    from harness.workflows.selection import select
-
-    timing = replace(timing, constant_time=constant_time)
-    if not spec and (resume or baseline):
+    if baseline and not request.cluster:
         raise InputError("--resume and --baseline go with --lab or --scheduler")
-    if spec:
-        if like:
-            raise InputError("--like repeats a run on this machine only; give it without a lab")
-        if machine is not None:
-            raise InputError(
-                "--machine cannot name several machines; a lab file gives their labels"
-            )
-        view = lab.View(output_format, details, matrix, baseline)
-        raise typer.Exit(lab.run(spec, selection, timing, results, resume, view))
-    model = find_model(like, results, lambda message: say(f"warning: {message}")) if like else None
     with progress_display() as progress:
-        finished = run(
-            select_like(model, selection, progress) if model else select(selection, progress),
-            timing_like(model, timing, progress) if model else timing,
-            results=results,
-            machine=machine,
-            command=["harness", *sys.argv[1:]],
-            progress=progress,
-        )
-    found = shown(results_of(finished.run), matrix=matrix)
-    records = [record for result in found for record in records_of(result)]
-    emit(output_format, records, lambda width: summary(found, width, details=details))
-    if output_format is not Format.TABLE:
-        for warning in warnings(finished.run):
-            say(warning)
-    if model:
-        say("\n".join(differences(model, finished.run)))
-    if finished.path:
-        say(f"Stored in {finished.path}")
-        announce(results, [finished.run.id])
-    if finished.error:
-        raise finished.error
-    if finished.run.partial:
-        raise typer.Exit(ExitStatus.INTERRUPTED)
-    if any(entry.is_faulty for entry in finished.run.entries):
-        raise typer.Exit(ExitStatus.FAILED)
+        outcome = request.carry_out(["harness", *sys.argv[1:]], progress, lab.machine_lines)
+    _finish(outcome, output_format, _document(outcome, details, baseline))
+
+
+def _document(outcome: "Outcome", details: bool, baseline: str | None) -> Document:
+    """One machine's tables. Of several, the table across them, and with `details` their own."""
+    from harness.reports.summary import summary
+
+    width = terminal_width()
+    across = len(outcome.runs) > 1 or bool(outcome.runs and baseline)
+    if details or not across:
+        yield from map(Code, summary(outcome.shown, width, details=details))
+    if across:
+        from harness.workflows.lab.run import across_machines
+
+        if details:
+            yield ""
+        yield from across_machines(outcome.results, baseline, outcome.request.matrix, say)
+
+
+def _finish(outcome: "Outcome", output_format: Format, document: Document) -> None:
+    """Prints the figures, where they are stored and reported, and last of all what is missing."""
+    request = outcome.request
+    emit(output_format, outcome.records, document, outcome.warnings)
+    for line in outcome.differences:
+        say(line)
+    if outcome.path:
+        say(f"Stored in {outcome.path}")
+    if outcome.path or (request.cluster and outcome.runs):
+        announce(request.store, [found.id for found in outcome.runs])
+    for error in outcome.errors:
+        say(f"error: {error}")
+    if request.cluster and outcome.stopped in (ExitStatus.INTERRUPTED, ExitStatus.ENVIRONMENT):
+        say("The same command with --resume measures only what is missing.")
+    raise typer.Exit(outcome.status)

@@ -8,10 +8,10 @@ import typer
 
 from harness.cli import options
 from harness.cli.groups import Group
-from harness.cli.options import Format
-from harness.cli.output import emit, say
+from harness.cli.output import Format, OutputFormat, emit, say
 from harness.cli.progress import progress_display
 from harness.model.errors import ExitStatus, InputError, MachineError
+from harness.reports.tables.model import Code
 
 if TYPE_CHECKING:
     from harness.analysis.link import Link
@@ -44,8 +44,8 @@ def _number(text: str, least: int, most: int) -> Any:
 
 
 def command(
-    selection: Annotated["Selection", Group(options.selection, ["openssl"])],
-    timing: Annotated["TimingOptions", Group(options.adaptive_timing, ["clock"])],
+    selection: Annotated["Selection", Group(options.selection, without=["openssl"])],
+    timing: Annotated["TimingOptions", Group(options.adaptive_timing, without=["clock"])],
     hybrid: Annotated[
         list[Partner] | None,
         _tls(
@@ -72,7 +72,7 @@ def command(
     ] = None,
     machine: options.MachineLabel = None,
     results: options.Results = options.DEFAULT_RESULTS,
-    output_format: options.OutputFormat = Format.TABLE,
+    output_format: OutputFormat = Format.TABLE,
     details: Annotated[bool, typer.Option("--details", help="Show every latency.")] = False,
 ) -> None:
     """Measure TLS 1.3 handshakes over each KEM, in process and against nginx on loopback.
@@ -132,19 +132,15 @@ def _values(given: list[Partner] | list[Signer] | None) -> list[Any]:
 
 
 def _show(run: "TlsRun", link: "Link", output_format: Format, details: bool) -> None:
-    from harness.reports import tls
-    from harness.reports.tables.markup import as_text
     from harness.reports.tables.tls import tls_table
+    from harness.reports.tls import tls_warnings
+    from harness.results.tls import tls_records, tls_results
 
-    found = tls.tls_results(run)
-    table = tls_table(
-        found, f"harness table --tls --run={run.id}{' --details' * details}", link, details=details
-    )
-    records = [record for result in found for record in tls.tls_records(result, link)]
-    emit(output_format, records, lambda width: as_text(table, width))
-    if output_format is not Format.TABLE:
-        for warning in tls.tls_warnings(found):
-            say(warning)
+    found = tls_results(run)
+    command = ["harness table --tls", f"--run={run.id}", *(["--details"] if details else [])]
+    table = tls_table(found, " ".join(command), link, details=details)
+    records = [record for result in found for record in tls_records(result, link)]
+    emit(output_format, records, [table], tls_warnings(found))
 
 
 def _serve(
@@ -160,9 +156,8 @@ def _serve(
             + shlex.join(["curl", "--curves", group, "--cacert", certificate, served.url])
             for group in served.groups
         ]
-        emit(
-            output_format, [{"group": name, **where} for name in served.groups], lambda _: commands
-        )
+        records = [{"group": name, **where} for name in served.groups]
+        emit(output_format, records, map(Code, commands))
         say(f"Serving {served.url} for measurement only; Ctrl-C stops it.")
         served.nginx.process.wait()
         raise MachineError(str(served.nginx.complaint()))

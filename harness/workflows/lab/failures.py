@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harness.catalog.sets import ParameterSource
 from harness.lab.identity import Identity, identity, mismatch
 from harness.lab.machines import Machine
 from harness.measure.kem import Kem, open_kem
@@ -17,7 +17,7 @@ from harness.model.errors import InputError, MachineError
 from harness.model.progress import Progress
 from harness.model.scheme import FamilySource, Implementation
 from harness.workflows.failures.campaign import Plan, failures
-from harness.workflows.lab.reach import ClusterSpec, PackedSelection, build_on
+from harness.workflows.lab.reach import ClusterSpec, build_on, packed
 from harness.workflows.libraries import LibraryChoice
 from harness.workflows.preparation import BuildOptions, Candidate, prepare
 from harness.workflows.selection import Selection, select
@@ -33,7 +33,7 @@ _building = threading.Lock()
 def failures_on_all(
     spec: ClusterSpec,
     implementations: Sequence[Implementation],
-    params: Sequence[Path],
+    params: Sequence[ParameterSource],
     plan: Plan,
     progress: Progress,
 ) -> Iterator[Campaign | Unstudied]:
@@ -55,7 +55,7 @@ def failures_on_all(
 
 def crew_for(
     cluster: "Cluster",
-    params: Sequence[Path],
+    params: Sequence[ParameterSource],
     plan: Plan,
     progress: Progress,
     found: Implementation,
@@ -63,7 +63,7 @@ def crew_for(
     from harness.lab.shards import ClusterCrew
 
     selection = Selection([found.name], params=params, libraries=LibraryChoice(wanted=False))
-    opener = _Opener(PackedSelection.of(selection), plan.build, cluster.identity)
+    opener = _Opener(packed(selection), plan.build, cluster.identity)
     return ClusterCrew(cluster, opener, progress, plan.workers)
 
 
@@ -71,7 +71,7 @@ def crew_for(
 class _Opener:
     """Runs in a worker, which keeps one of these for the whole campaign."""
 
-    selection: PackedSelection
+    selection: Selection
     build: BuildOptions
     expected: Identity
     built: Candidate | None = None
@@ -90,5 +90,4 @@ class _Opener:
             raise MachineError(f"{difference}; it changed after the worker started")
         build = build_on(machine, self.build) if machine else self.build
         build = replace(build, compilers=build.compilers[:1], cflags=build.cflags[:1])
-        with self.selection.unpacked(build) as selection:
-            return prepare(select(selection), build)[0]
+        return prepare(select(self.selection), build)[0]

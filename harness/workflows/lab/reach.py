@@ -1,18 +1,15 @@
 """What every command on other machines shares: reaching them, and carrying a selection there."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from harness.catalog.sets import LIMIT_BYTES, read_parameter_file
+from harness.catalog.sets import given_sets, read_set
 from harness.lab import require_extra
 from harness.lab.machines import Lab, Machine, read_lab
 from harness.model.errors import InputError
 from harness.model.progress import Progress
-from harness.system.files import read_text
 from harness.workflows.preparation import BuildOptions
 from harness.workflows.selection import Selection
 
@@ -44,27 +41,13 @@ class ClusterSpec:
         return existing_cluster(self.scheduler or "", self.timeout_seconds, progress.note)
 
 
-@dataclass(frozen=True)
-class PackedSelection:
-    """Parameter files travel. Other paths are looked up on each machine."""
-
-    selection: Selection
-    params: tuple[str, ...]
-
-    @classmethod
-    def of(cls, selection: Selection) -> Self:
-        for path in selection.params:
-            read_parameter_file(path)  # so that a mistake is told here, once, under its own name
-        texts = tuple(read_text(path, limit_bytes=LIMIT_BYTES) for path in selection.params)
-        return cls(replace(selection, params=()), texts)
-
-    @contextmanager
-    def unpacked(self, build: BuildOptions) -> Iterator[Selection]:
-        with tempfile.TemporaryDirectory(prefix="harness-") as folder:
-            paths = [Path(folder, f"params-{n}.toml") for n in range(1, len(self.params) + 1)]
-            for path, text in zip(paths, self.params, strict=True):
-                path.write_text(text, encoding="utf-8")
-            yield replace(self.selection, params=paths, compiler=build.first_compiler)
+def packed(selection: Selection) -> Selection:
+    """Parameter sets travel. Other paths are looked up on each machine."""
+    sets = [given for source in selection.params for given in given_sets(source)]
+    for given in sets:
+        read_set(given.table, given.place)  # so that a mistake is told here, once, under its name
+    nameless = [replace(given, place=f"--params: set {n}") for n, given in enumerate(sets, 1)]
+    return replace(selection, params=nameless)
 
 
 def build_on(machine: Machine, asked: BuildOptions) -> BuildOptions:

@@ -26,7 +26,7 @@ from harness.results.result import Result
 from harness.store import files as store
 from harness.system.machine import describe_revision
 from harness.workflows.job import TimingOptions
-from harness.workflows.lab.reach import ClusterSpec, PackedSelection, build_on
+from harness.workflows.lab.reach import ClusterSpec, build_on, packed
 from harness.workflows.run import run
 from harness.workflows.selection import Selection, select
 
@@ -62,9 +62,9 @@ def run_on_all(
 
     if not (selection.selectors or selection.everything or selection.params or selection.externals):
         raise InputError("nothing is selected; give --all, or a name from `harness list`")
-    packed = PackedSelection.of(selection)
+    selection = packed(selection)
     store.ensure_writable(results)
-    journal = Journal(results, key_of(map(repr, (identity(), packed, options))), resume=resume)
+    journal = Journal(results, key_of(map(repr, (identity(), selection, options))), resume=resume)
     if resume and not journal.begun:
         progress.note("Nothing to resume with these options and this version; measuring it all.")
     harvest, revision = Harvest(), describe_revision()
@@ -82,7 +82,7 @@ def run_on_all(
             for member, measured in on_each(
                 cluster,
                 [member for member in cluster.members if lab or is_missing(member.machine)],
-                lambda machine: partial(_measure, packed, options, tuple(command), machine),
+                lambda machine: partial(_measure, selection, options, tuple(command), machine),
                 progress_for,
             ):
                 fault, line = member.fault, progress_for(member.machine.label)
@@ -139,7 +139,7 @@ def _store(results: Path, measured: _Measured, progress: Progress) -> MachineErr
 
 
 def _measure(
-    packed: PackedSelection,
+    selection: Selection,
     options: TimingOptions,
     command: Sequence[str],
     machine: Machine,
@@ -147,10 +147,8 @@ def _measure(
 ) -> _Measured:
     """Runs on the machine, and leaves nothing there but its build cache."""
     options = replace(options, build=build_on(machine, options.build))
-    with (
-        packed.unpacked(options.build) as selection,
-        tempfile.TemporaryDirectory(prefix="harness-") as results,
-    ):
+    selection = replace(selection, compiler=options.build.first_compiler)
+    with tempfile.TemporaryDirectory(prefix="harness-") as results:
         finished = run(
             select(selection, progress),
             options,

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.build.recipe import GivenRecipe, Recipe, Unit
+from harness.catalog.sets import ParameterSource
 from harness.model.scheme import Implementation, Problem, Scheme, Source
 from harness.system import processes
 
@@ -26,9 +27,10 @@ def is_checkout(root: Path) -> bool:
 
 
 def implementations_in(
-    root: Path, selectors: Sequence[str], params: Sequence[Path]
+    root: Path, selectors: Sequence[str], params: Sequence[ParameterSource]
 ) -> list[Implementation]:
     """Only those that the selectors match can be built. None carries its pinned digest."""
+    assert all(isinstance(path, Path) for path in params), "another revision reads only files"
     request = json.dumps({"selectors": list(selectors), "params": list(map(str, params))})
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "recipes.json")

@@ -1,0 +1,81 @@
+"""What `harness check` found, as records and as a document."""
+
+from collections.abc import Iterator, Sequence
+
+from harness.model.candidate import Findings
+from harness.model.run import Check
+from harness.reports.tables.model import Column, Columns, Document, Paragraph, Table, plain
+
+
+def records(checked: Sequence[Findings]) -> list[dict[str, object]]:
+    return [
+        {
+            "scheme": result.candidate.implementation.scheme.id,
+            "backend": result.candidate.implementation.backend,
+            "check": name,
+            "status": found.status,
+            "reason": found.reason,
+            "compiler": result.candidate.compiler,
+            "cflags": result.candidate.cflags,
+            "method": None if name == found.name else found.name,
+        }
+        for result in checked
+        for name, found in _named(result)
+    ]
+
+
+def document(checked: Sequence[Findings]) -> Document:
+    of = Columns(checked)
+    builds = of.text("build", lambda r: r.candidate.build_name)
+    columns = [
+        of.text("implementation", lambda r: r.candidate.implementation.name),
+        *([builds] if len({cell.text for cell in builds.cells}) > 1 else []),
+        of.text("status", _verdict),
+        *(
+            Column(
+                found[0].name, [plain(f.status.replace("failed", "FAILED")) for f in found], True
+            )
+            for found in zip(*(result.constant_time for result in checked), strict=True)
+        ),
+        of.figure("passed", lambda r: sum(c.status == "ok" for c in r.checks)),
+        of.text(
+            "not checked", lambda r: " ".join(c.name for c in r.checks if c.status == "skipped")
+        ),
+    ]
+    verdicts = [_verdict(result) for result in checked]
+    kinds = ("ok", *(["partial"] if "partial" in verdicts else []), "FAILED", "skipped")
+    counts = ", ".join(f"{verdicts.count(kind)} {kind.lower()}" for kind in kinds)
+    remarks = [Paragraph(text, 4) for text in _remarks(checked)]
+    return [Table([], columns), "", *remarks, f"Implementations: {counts}."]
+
+
+def _named(result: Findings) -> list[tuple[str, Check]]:
+    return [
+        *((found.name, found) for found in result.checks),
+        *((f"constant-time-{found.name}", found) for found in result.constant_time),
+    ]
+
+
+def _verdict(result: Findings) -> str:
+    if result.failed:
+        return "FAILED"
+    statuses = {found.status for found in result.constant_time}
+    if not result.passed or statuses == {"skipped"}:
+        return "skipped"
+    return "partial" if "skipped" in statuses else "ok"
+
+
+def _remarks(checked: Sequence[Findings]) -> Iterator[str]:
+    """Each failure, and then each reason for which a constant-time method was skipped."""
+    skips: dict[str, list[str]] = {}
+    for result in checked:
+        implementation = result.candidate.implementation.name
+        for name, found in _named(result):
+            of_method = name != found.name
+            if found.status == "failed" or (result.candidate.problem and not of_method):
+                yield f"{found.status.upper()} {implementation}: {name}: {found.reason}"
+            elif of_method and found.status == "skipped" and result.passed:
+                skips.setdefault(f"{name}: {found.reason}", []).append(implementation)
+    for reason, (first, *others) in skips.items():
+        more = f" and {len(others)} more" if others else ""
+        yield f"SKIPPED {first}{more}: {reason}"

@@ -1,0 +1,126 @@
+"""A paired comparison, and its records and document."""
+
+from dataclasses import dataclass
+
+from harness.analysis.statistics import Interval
+from harness.model.candidate import Build
+from harness.model.run import Clock, Layout, Settings
+from harness.model.scheme import Problem
+from harness.reports.provenance import clock_note, noise_warning
+from harness.reports.tables.model import Columns, Document, Heading, Paragraph, Table
+from harness.reports.text import compact
+from harness.results.quantities import Record, Type
+from harness.results.result import MAIN_OPERATIONS
+
+TYPES = {"ratio": Type.REAL, "base_median": Type.REAL, "seed": Type.COUNT}
+"""The types of the records' fields, except text and those that a run's records also have."""
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """One operation. `interval` is the other's time over the base's: above 1 is slower."""
+
+    interval: Interval
+    median: float
+    base_median: float
+
+
+@dataclass(frozen=True)
+class Contender:
+    candidate: Build
+    problem: Problem | None
+    layout: Layout | None
+    """Shuffled only if both sides were."""
+    ratios: dict[str, Ratio]
+    """By operation, for those that the base has too."""
+    medians: dict[str, float]
+    """By operation, for all that it has."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    base: Contender
+    others: list[Contender]
+    clock: Clock
+    settings: Settings
+    quiet_share: float | None
+
+
+def records(comparison: Comparison) -> list[Record]:
+    return [record for other in comparison.others for record in _records(comparison, other)]
+
+
+def warnings(comparison: Comparison) -> list[str]:
+    return noise_warning(comparison.quiet_share)
+
+
+def _records(comparison: Comparison, other: Contender) -> list[Record]:
+    candidate, base = other.candidate, comparison.base.candidate
+    ratios = {
+        operation: other.ratios.get(operation) for operation in other.ratios or MAIN_OPERATIONS
+    }
+    return [
+        {
+            "scheme": candidate.implementation.scheme.id,
+            "backend": candidate.implementation.backend,
+            "operation": operation,
+            "ratio": ratio and ratio.interval.centre,
+            "ci_low": ratio and ratio.interval.low,
+            "ci_high": ratio and ratio.interval.high,
+            "status": other.problem.status if other.problem else "ok",
+            "reason": other.problem and other.problem.reason,
+            "median": ratio and round(ratio.median, 1),
+            "base_median": ratio and round(ratio.base_median, 1),
+            "unit": comparison.clock.unit,
+            "base": base.implementation.name,
+            "compiler": candidate.compiler,
+            "cflags": candidate.cflags,
+            "base_compiler": base.compiler,
+            "base_cflags": base.cflags,
+            "layout": other.layout,
+            "processes": comparison.settings.processes,
+            "quiet_share": comparison.quiet_share,
+            "seed": comparison.settings.seed,
+        }
+        for operation, ratio in ratios.items()
+    ]
+
+
+def document(comparison: Comparison) -> Document:
+    yield f"Base: {_title(comparison.base)}"
+    for other in comparison.others:
+        yield ""
+        if problem := other.problem:
+            yield Paragraph(f"{problem.status.upper()} {_title(other)}: {problem.reason}", 4)
+        else:
+            yield from (Heading(_title(other)), _table(other.ratios, comparison.clock.unit))
+    note = f"{clock_note(comparison.clock)} Paired in {comparison.settings.processes} processes"
+    if any(other.layout == "fixed" for other in comparison.others):
+        note += "; what could not be relinked stands for that binary only."
+    else:
+        note += ", each with new link layouts."
+    yield from ("", note, *warnings(comparison))
+
+
+def _title(contender: Contender) -> str:
+    return f"{contender.candidate.implementation.name} ({contender.candidate.build_name})"
+
+
+def _table(ratios: dict[str, Ratio], unit: str) -> Table:
+    of = Columns(list(ratios.values()))
+    columns = [
+        Columns(list(ratios)).text("operation", str),
+        of.figure("base", lambda r: compact(r.base_median)),
+        of.figure(unit, lambda r: compact(r.median)),
+        of.figure("ratio", lambda r: f"{r.interval.centre:#.4g}"),
+        of.figure("95% interval", lambda r: f"{r.interval.low:#.4g} to {r.interval.high:#.4g}"),
+        of.text("", lambda r: _verdict(r.interval)),
+    ]
+    return Table([], columns)
+
+
+def _verdict(interval: Interval) -> str:
+    ratio, low, high = interval.centre, interval.low, interval.high
+    if low is None or high is None or low <= 1 <= high:
+        return "no clear difference"
+    return f"{1 / ratio:#.3g} times as fast" if ratio < 1 else f"{ratio:#.3g} times as slow"

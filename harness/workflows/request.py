@@ -1,0 +1,130 @@
+"""A request for a run, here or in a lab: the course that `harness run` and `harness.run` share."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harness.model.errors import ExitStatus, InputError
+from harness.model.progress import Progress
+from harness.model.run import Run
+from harness.reports.provenance import warnings
+from harness.results.groups import groups_of, results_of, shown
+from harness.results.quantities import Record, records_of
+from harness.results.result import Result
+from harness.workflows.job import TimingOptions
+from harness.workflows.like import differences, find_model, select_like, timing_like
+from harness.workflows.run import run
+from harness.workflows.selection import Selection, select
+
+if TYPE_CHECKING:
+    from harness.workflows.lab.reach import ClusterSpec
+
+MachineLines = Callable[[], AbstractContextManager[Callable[[str], Progress]]]
+"""Opens a display that has a line of progress for each machine's label."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    request: "Request"
+    runs: Sequence[Run]
+    stopped: ExitStatus | None
+    """Why some of the work is missing, or was not stored."""
+    errors: Sequence[str] = ()
+    path: Path | None = None
+    """Of a run on this machine. A lab's are told as they arrive."""
+    differences: Sequence[str] = ()
+    """From the run that was repeated."""
+
+    @property
+    def status(self) -> ExitStatus:
+        failed = any(entry.is_faulty for found in self.runs for entry in found.entries)
+        return self.stopped or (ExitStatus.FAILED if failed else ExitStatus.DONE)
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for found in self.runs for result in results_of(found)]
+
+    @property
+    def shown(self) -> list[Result]:
+        return shown(self.results, matrix=self.request.matrix)
+
+    @property
+    def records(self) -> list[Record]:
+        return [record for result in self.shown for record in records_of(result)]
+
+    @property
+    def warnings(self) -> list[str]:
+        of_runs = [
+            f"{found.machine}: {warning}" if self.request.cluster else warning
+            for found in self.runs
+            for warning in warnings(found)
+        ]
+        return of_runs + [text for group in groups_of(self.results) for text in group.warnings]
+
+
+@dataclass(frozen=True)
+class Request:
+    selection: Selection
+    timing: TimingOptions
+    cluster: "ClusterSpec | None"
+    store: Path
+    machine: str | None
+    like: str | None
+    resume: bool
+    matrix: bool
+
+    def __post_init__(self) -> None:
+        if self.resume and not self.cluster:
+            raise InputError("--resume and --baseline go with --lab or --scheduler")
+        if self.cluster and self.like:
+            raise InputError("--like repeats a run on this machine only; give it without a lab")
+        if self.cluster and self.machine is not None:
+            raise InputError(
+                "--machine cannot name several machines; a lab file gives their labels"
+            )
+
+    def carry_out(self, command: Sequence[str], progress: Progress, lines: MachineLines) -> Outcome:
+        if not self.cluster:
+            return self._here(command, progress)
+        from harness.workflows.lab.run import run_on_all
+
+        with lines() as line_of:
+            harvest = run_on_all(
+                self.cluster,
+                self.selection,
+                self.timing,
+                results=self.store,
+                resume=self.resume,
+                command=command,
+                progress=progress,
+                progress_for=line_of,
+            )
+        faults, stopped = harvest.faults.values(), None
+        if faults and not harvest.runs and all(isinstance(fault, InputError) for fault in faults):
+            stopped = ExitStatus.BAD_INPUT
+        elif faults or harvest.interrupted:
+            stopped = ExitStatus.INTERRUPTED if harvest.interrupted else ExitStatus.ENVIRONMENT
+        errors = [f"{name}: {fault}" for name, fault in harvest.faults.items()]
+        runs = sorted(harvest.runs, key=lambda found: found.machine)
+        return Outcome(self, runs, stopped, errors)
+
+    def _here(self, command: Sequence[str], progress: Progress) -> Outcome:
+        selection, timing = self.selection, self.timing
+        model = find_model(self.like, self.store, progress.warn) if self.like else None
+        finished = run(
+            select_like(model, selection, progress) if model else select(selection, progress),
+            timing_like(model, timing, progress) if model else timing,
+            results=self.store,
+            machine=self.machine,
+            command=command,
+            progress=progress,
+        )
+        changed = differences(model, finished.run) if model else []
+        stopped, errors = None, []
+        if finished.error:
+            stopped, errors = finished.error.status, [str(finished.error)]
+        elif finished.run.partial:
+            stopped = ExitStatus.INTERRUPTED
+        return Outcome(self, [finished.run], stopped, errors, finished.path, changed)
