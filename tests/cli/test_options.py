@@ -11,7 +11,9 @@ from harness.cli import options
 from harness.cli.app import make_app
 from harness.cli.groups import Group
 from harness.model.errors import InputError
+from harness.results.quantities import QUANTITIES
 from tests.support.cli import harness
+from tests.support.environment import ROOT
 
 APP = make_app()
 
@@ -70,3 +72,25 @@ def test_a_bad_precision_or_time_is_refused(given):
 def test_run_and_tls_take_a_precision_and_a_time(command):
     refused = harness(command, "newhope", "--max-seconds", "0.5", "--precision", "0", status=2)
     assert "above 0" in refused.stderr
+
+
+def test_the_manual_names_every_field_of_a_run():
+    page = (ROOT / "docs" / "command-line.md").read_text()
+    fields = [q.name for q in QUANTITIES if not q.name.startswith(("computed_", "claimed_"))]
+    assert [name for name in fields if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["list", "newhope"],
+        ["check", "newhope-usenix/ref"],
+        ["analyze", "newhope-usenix"],
+        ["compare", "newhope-usenix/ref", "newhope-usenix/ref", "--quick"],
+        ["recommend", "--results", ROOT / "tests" / "fixtures"],
+    ],
+    ids=lambda words: words[0],
+)
+def test_a_table_comes_as_markdown_and_as_latex(words):
+    assert re.search(r"^\| :?-+:? \|", harness(*words, "--format=markdown").stdout, re.M)
+    assert r"\toprule" in harness(*words, "--format=latex").stdout

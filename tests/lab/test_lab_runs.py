@@ -152,3 +152,30 @@ def test_interrupting_the_command_ends_the_benchmark_there(network, tmp_path):
     command.process.send_signal(signal.SIGINT)
     assert "--resume" in command.finish(status=130, seconds=20).stderr
     assert not alpha.guests() + network.controller.processes()
+
+
+FROM_PYTHON = """
+import sys, threading, harness
+ring = {"id": "my-ring", "family": "ringprime", "m": 337, "q": 10111, "noise": "uniform:5"}
+def measure():
+    try:
+        harness.run("my-ring/ref", params=ring, quick=True, lab=sys.argv[1], results=sys.argv[2])
+    except harness.MachineError as error:
+        print(error.frame.to_json(orient="records", date_format="iso"))
+        print("raised", error, file=sys.stderr)
+thread = threading.Thread(target=measure)
+thread.start()
+thread.join()
+"""
+
+
+def test_the_python_api_sends_its_sets_and_keeps_the_runs_of_the_hosts_that_work(network, tmp_path):
+    lost = {"python": "/no/python", "directory": str(tmp_path / "empty")}
+    lab = network.lab_file(tmp_path / "lab.toml", changes=[{}, lost, lost])
+    results = tmp_path / "results"
+    outcome = network.harness(lab, results, program=[sys.executable, "-c", FROM_PYTHON])
+    [run] = stored(results)
+    found = {(r["run"], r["machine"], r["scheme"], r["status"]) for r in outcome.records}
+    assert found == {(run.id, "alpha", "my-ring", "ok")}
+    assert "raised beta" in outcome.stderr
+    assert "Stored in" not in outcome.stderr
