@@ -1,27 +1,27 @@
 """All the computed figures of one parameter set, by the one model that every scheme gets."""
 
 import math
-from dataclasses import replace
 
 from harness.analysis.failure.models import failure_rate
 from harness.analysis.security import core_svp
-from harness.analysis.security.instances import Lwe, lwe_of, sampling_of
 from harness.analysis.security.renyi import divergence, log_divergence
 from harness.model.estimate import Estimate, SecurityKind
-from harness.model.families.frodo import PlainLwe
-from harness.model.families.mlkem import MlKem
-from harness.model.families.ringprime import RingPrimeParameters
-from harness.model.families.round5 import Round5
-from harness.model.parameters import NoisyParameters, Parameters
+from harness.model.lwe import Lwe
+from harness.model.matrix_a import PlainLattice
+from harness.model.parameters import Parameters
 
 RENYI_ORDER = 9
 _LOW_VARIANCE = 0.9
 
 
-def estimate(parameters: Parameters) -> Estimate:
-    failure = failure_rate(parameters)
+def estimate(parameters: Parameters) -> Estimate | str:
+    """The figures, or why there are none. Either model alone gives none, since a set that fails
+    often is broken whatever its lattice, and a weak one however seldom it fails."""
+    failure, lwe = failure_rate(parameters), parameters.lwe
+    if not (failure and lwe):
+        lacking = "security" if failure else "failure" if lwe else "failure or security"
+        return f"its family has no {lacking} model"
     wrong = None if failure.per_symbol.kind == "zero" else failure.wrong_symbols.log2
-    lwe = lwe_of(parameters)
     primal = core_svp.primal(lwe)
     kind: SecurityKind = "estimate"
     if lwe.n + lwe.max_samples < core_svp.MIN_BLOCK:
@@ -31,7 +31,8 @@ def estimate(parameters: Parameters) -> Estimate:
     elif primal.block == core_svp.MIN_BLOCK:
         kind = "upper_bound"
     dual = core_svp.dual(lwe) if kind == "estimate" else None
-    figures = Estimate(
+    renyi = log_divergence(lwe.noise, lwe.sigma, RENYI_ORDER) if lwe.noise else None
+    return Estimate(
         log2_failure=None if wrong is None else min(0.0, wrong),
         failure_kind=failure.per_symbol.kind,
         failure_method=failure.method,
@@ -49,35 +50,20 @@ def estimate(parameters: Parameters) -> Estimate:
         dual_quantum_bits=dual.quantum_bits if dual else None,
         dual_plausible_bits=dual.plausible_bits if dual else None,
         leaves_out=" ".join(_left_out(parameters, lwe)),
-    )
-    if not (sampling := sampling_of(parameters)):
-        return figures
-    log_renyi = log_divergence(sampling.noise, sampling.sigma, RENYI_ORDER)
-    return replace(
-        figures,
-        renyi_order=RENYI_ORDER,
-        renyi_divergence=divergence(log_renyi),
-        log2_renyi_exchange=sampling.samples * log_renyi / math.log(2),
+        renyi_order=None if renyi is None else RENYI_ORDER,
+        renyi_divergence=None if renyi is None else divergence(renyi),
+        log2_renyi_exchange=None if renyi is None else lwe.draws * renyi / math.log(2),
     )
 
 
 def _left_out(parameters: Parameters, lwe: Lwe) -> list[str]:
     notes = ["Core-SVP prices one sieve and nothing else: no memory, repetitions or key search."]
-    if isinstance(parameters, Round5):
-        notes.append(
-            "The hybrid attack on sparse secrets is left out, so these figures overstate security:"
-            " Round5's designers find it up to 18 bits cheaper than the primal attack."
-        )
-    elif isinstance(parameters, NoisyParameters) and lwe.sigma**2 < _LOW_VARIANCE:
+    if lwe.sigma**2 < _LOW_VARIANCE:
         notes.append(
             "Hybrid and combinatorial attacks, which such narrow noise invites, are left out."
         )
-    if isinstance(parameters, Round5 | PlainLwe):
+    if isinstance(parameters, PlainLattice):
         notes.append("The matrix A is taken as uniform, however it is made.")
     else:
         notes.append("Attacks that use the ring's structure are left out.")
-    if isinstance(parameters, RingPrimeParameters):
-        notes.append("Errors cluster in a prime ring, so at high rates fewer exchanges fail.")
-    if isinstance(parameters, MlKem):
-        notes.append("Compression errors are taken as independent, and as adding no security.")
-    return notes
+    return [*notes, *parameters.caveats]

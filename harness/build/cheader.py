@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,10 @@ class Array:
 @dataclass(frozen=True)
 class Header:
     macros: Mapping[str, int | str]
-    arrays: Sequence[Array] = field(default_factory=tuple)
+    arrays: Sequence[Array] = ()
+
+    def __or__(self, other: "Header") -> "Header":
+        return Header({**self.macros, **other.macros}, (*self.arrays, *other.arrays))
 
 
 def c_string(text: str) -> str:

@@ -1,5 +1,6 @@
 """Builds the native runner."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,15 +24,22 @@ def runner_recipe(*flags: str) -> Recipe:
     return Recipe(with_common(SCHEMES, unit, "ref"), _LINK_FLAGS, product="program")
 
 
+def build_tools(
+    recipes: Iterable[Recipe], toolchain: Toolchain, progress: Progress, what: str, hint: str = ""
+) -> list[Path]:
+    """Builds our own programs. They ignore the user's flags, to cost the same in every run."""
+    paths = []
+    for built in build([(recipe, toolchain.with_flags("-O2")) for recipe in recipes], progress):
+        if isinstance(built, BuildFailure):
+            raise MachineError(f"{what} {built.reason}{hint}")
+        paths.append(built.path)
+    return paths
+
+
 def build_runner(toolchain: Toolchain, progress: Progress = SILENT) -> Path:
-    """The runner ignores the user's flags, so that its own cost is the same in every run."""
-    [built] = build([(runner_recipe(), toolchain.with_flags("-O2"))], progress)
-    if isinstance(built, BuildFailure):
-        needs = "the sanitizers' runtime" if toolchain.sanitized else "the C library's headers"
-        raise MachineError(
-            f"with {toolchain.compiler}, the runner {built.reason}; are {needs} installed?"
-        )
-    return built.path
+    needs = "the sanitizers' runtime" if toolchain.sanitized else "the C library's headers"
+    what, hint = f"with {toolchain.compiler}, the runner", f"; are {needs} installed?"
+    return build_tools([runner_recipe()], toolchain, progress, what, hint)[0]
 
 
 def build_valgrind_runner(
@@ -40,7 +48,5 @@ def build_valgrind_runner(
     """The runner that can poison secrets, with the headers installed beside `valgrind`."""
     headers = valgrind.resolve().parent.parent / "include"
     recipe = runner_recipe("-DRUNNER_VALGRIND", "-idirafter", str(headers))
-    [built] = build([(recipe, toolchain.with_flags("-O2"))], progress)
-    if isinstance(built, BuildFailure):
-        raise MachineError(f"the runner for Valgrind {built.reason}; are its headers installed?")
-    return built.path
+    hint = "; are its headers installed?"
+    return build_tools([recipe], toolchain, progress, "the runner for Valgrind", hint)[0]

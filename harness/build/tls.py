@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.build.adapters import include_flags, linking
-from harness.build.builder import BuildFailure, build
 from harness.build.recipe import Recipe, Unit
-from harness.build.runner import NATIVE
+from harness.build.runner import NATIVE, build_tools
 from harness.build.toolchain import Toolchain
 from harness.build.tree import unit_from
 from harness.catalog.families import SCHEMES
 from harness.catalog.installed import Installation
-from harness.model.errors import MachineError
 from harness.model.progress import SILENT, Progress
 
 _FROM_THE_RUNNER = (
@@ -51,14 +49,8 @@ def tls_recipes(libssl: Installation) -> list[Recipe]:
 def build_tls_tools(
     libssl: Installation, toolchain: Toolchain, progress: Progress = SILENT
 ) -> TlsTools:
-    """Like the runner, they ignore the user's flags."""
-    paths = []
-    jobs = [(recipe, toolchain.with_flags("-O2")) for recipe in tls_recipes(libssl)]
-    for built in build(jobs, progress):
-        if isinstance(built, BuildFailure):
-            raise MachineError(f"against {libssl.binary}, the TLS code {built.reason}")
-        paths.append(built.path)
-    return TlsTools(*paths)
+    what = f"against {libssl.binary}, the TLS code"
+    return TlsTools(*build_tools(tls_recipes(libssl), toolchain, progress, what))
 
 
 def _unit(libssl: Installation, *patterns: str) -> Unit:

@@ -9,7 +9,7 @@ from harness.build.recipe import Unit
 from harness.model.isa import ISAS
 
 OUR_FLAGS = ("-std=c11", "-Wall", "-Wextra", "-fvisibility=hidden")
-_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*"([^"]+)"', re.M)
+INCLUDE = re.compile(rb'^([ \t]*#[ \t]*include[ \t]*)"([^"]+)"', re.M)
 
 
 def unit_from(
@@ -35,14 +35,19 @@ def unit_from(
         if name in files:
             continue
         files[name] = given[name] if name in given else (root / name).read_bytes()
-        for included in _INCLUDE.findall(files[name]):
-            for folder in (posixpath.dirname(name), *search):
-                candidate = posixpath.normpath(posixpath.join(folder, included.decode()))
+        for included in INCLUDE.finditer(files[name]):
+            for candidate in places_of(included, name, search):
                 if candidate in files or candidate in given or (root / candidate).is_file():
                     pending.append(candidate)
                     break
     flags = (*OUR_FLAGS, *ISAS[isa].flags, *(f"-I{folder}" for folder in search))
     return Unit(files, sources, flags)
+
+
+def places_of(included: re.Match[bytes], includer: str, search: Iterable[str]) -> list[str]:
+    """Where the compiler looks for a quoted include, in order."""
+    folders = (posixpath.dirname(includer), *search)
+    return [posixpath.normpath(posixpath.join(folder, included[2].decode())) for folder in folders]
 
 
 def with_common(root: Path, unit: Unit, isa: str) -> tuple[Unit, ...]:

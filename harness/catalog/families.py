@@ -7,7 +7,7 @@ from typing import Any
 
 from harness.catalog.sets import ParameterSource, read_parameter_file, read_set, read_toml
 from harness.model.errors import InputError
-from harness.model.isa import ISAS
+from harness.model.isa import ISAS, Isa
 from harness.model.parameters import Parameters
 from harness.model.scheme import (
     Claims,
@@ -28,11 +28,11 @@ SCHEMES = _PACKAGE / "schemes" if (_PACKAGE / "schemes").is_dir() else _PACKAGE.
 @dataclass(frozen=True)
 class Backend:
     name: str
-    isa: str
+    isa: Isa
     constant_time: bool
 
 
-_NO_CODE = Backend("ref", "ref", constant_time=False)
+_NO_CODE = Backend("ref", ISAS["ref"], constant_time=False)
 
 
 def catalogued(root: Path = SCHEMES) -> list[Implementation]:
@@ -100,7 +100,7 @@ def _merged(defaults: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, 
 
 def _backends(document: Mapping[str, Any]) -> list[Backend]:
     return [
-        Backend(table["name"], table.get("isa", table["name"]), table["constant_time"])
+        Backend(table["name"], ISAS[table.get("isa", table["name"])], table["constant_time"])
         for table in document["backend"]
     ]
 
@@ -112,13 +112,13 @@ def _implementations(
         Implementation(
             scheme=scheme,
             backend=backend.name,
-            source=FamilySource(root, backend.isa),
-            cpu_features=ISAS[backend.isa].cpu_features,
+            source=FamilySource(root, backend.isa.name),
+            cpu_features=backend.isa.cpu_features,
             constant_time=backend.constant_time,
             problem=Problem("skipped", why)
-            if (why := parameters.unrunnable(backend.name))
+            if (why := parameters.unrunnable(backend.isa))
             else None,
         )
         for backend in backends
-        if parameters.offers(backend.name)
+        if parameters.offers(constant_time=backend.constant_time)
     ]

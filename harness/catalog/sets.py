@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from harness.model.errors import InputError, nearest
-from harness.model.families import kinds, model_for, parse_parameters
+from harness.model.families import kind_named, kinds, model_for, parse_parameters
 from harness.model.parameters import Parameters
 from harness.model.scheme import Scheme
 from harness.system.files import read_text
@@ -18,7 +18,6 @@ from harness.system.files import read_text
 LIMIT_BYTES = 1 << 20
 MAX_SETS = 1000
 _ID = re.compile(r"[a-z0-9][a-z0-9._+-]{0,63}")
-_KIND_ALIASES = {"round5-agen": "round5", "r5n1": "round5", "efrodokem": "frodokem"}
 # TOML has no powers, but people type `q = 2^15` without the quotes.
 _BARE_POWER = re.compile(
     r"^([ \t]*[\w-]+[ \t]*=[ \t]*)(\d+ *(?:\^|\*\*) *-?\d+(?: *[+-] *\d+)?)", re.M
@@ -74,13 +73,11 @@ def read_set(table: Mapping[str, Any], place: str) -> tuple[Scheme, Parameters]:
         )
     place = f"{place} ({name})"
     written = str(values.pop("family", "")).strip().lower()
-    kind = _KIND_ALIASES.get(written, written)
-    if kind not in kinds():
+    if not (named := kind_named(written)):
         raise InputError(f"{place}: family must be one of {', '.join(kinds())}, got {written!r}")
-    if written == "efrodokem":
-        values.setdefault("salted", False)
+    kind, implied = named
     try:
-        parameters = parse_parameters(kind, values)
+        parameters = parse_parameters(kind, {**implied, **values})
     except ValidationError as error:
         rules = broken_rules(error, f"{kind} has no parameter", model_for(kind))
         raise InputError(f"{place}: {rules}") from None

@@ -6,6 +6,8 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from harness.model.isa import Isa
+from harness.model.lwe import Lwe
 from harness.model.modular import has_order, is_prime
 from harness.model.noise import Gaussian, Uniform
 from harness.model.parameters import NoiseLaw, NoisyParameters, Whole
@@ -17,6 +19,7 @@ PAPER_UNIFORM = Uniform(5)
 
 class CyclotomicParameters(NoisyParameters):
     family: ClassVar[str] = "ringprime"
+    wire_only = ("omega",)
 
     q: Annotated[Whole, Field(ge=5, lt=1 << 32)]
     noise: NoiseLaw = PAPER_UNIFORM
@@ -59,10 +62,15 @@ class CyclotomicParameters(NoisyParameters):
         bits = (self.dimension + 7) // 8
         return Sizes(element, element, element + bits, bits)
 
-    def offers(self, backend: str) -> bool:
-        return backend != "avx2-vartime" or isinstance(self.noise, Gaussian)
+    @property
+    def lwe(self) -> Lwe:
+        return self.ring_instance(self.dimension, self.q)
 
-    def unrunnable(self, backend: str) -> str | None:
+    def offers(self, *, constant_time: bool) -> bool:
+        """The variable-time code differs only in its Gaussian sampler."""
+        return constant_time or isinstance(self.noise, Gaussian)
+
+    def unrunnable(self, isa: Isa) -> str | None:
         if self.q >= 1 << 16:
             return f"the code holds residues in 16 bits, so q must be below 2^16, got {self.q}"
         if self.noise.bound >= self.q:

@@ -5,27 +5,33 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Isa:
-    architecture: str | None
+    name: str
+    """Also that of its folders under schemes/."""
+    vector_bits: int = 0
+    """0 for portable code."""
+    architecture: str | None = None
     """As `uname -m` gives it; None for portable code."""
-    cpu_features: tuple[str, ...]
+    cpu_features: tuple[str, ...] = ()
     """As /proc/cpuinfo names them."""
-    flags: tuple[str, ...]
+    flags: tuple[str, ...] = ()
+
+    @property
+    def lanes(self) -> int:
+        """The 16-bit words in one vector."""
+        return self.vector_bits // 16
 
 
-def _x86(features: str) -> Isa:
+def _x86(name: str, vector_bits: int, features: str) -> Isa:
     names = tuple(features.split())
-    flags = ("-mbmi" if name == "bmi1" else "-m" + name.replace("_", "") for name in names)
-    return Isa("x86_64", names, tuple(flags))
+    flags = ("-mbmi" if each == "bmi1" else "-m" + each.replace("_", "") for each in names)
+    return Isa(name, vector_bits, "x86_64", names, tuple(flags))
 
 
 _AVX2 = "avx2 bmi1 bmi2 aes popcnt"
-
-ISAS = {
-    "ref": Isa(None, (), ()),
-    "avx2": _x86(_AVX2),
-    # What Intel has had since Ice Lake, and AMD since Zen 4.
-    "avx512": _x86(
-        f"{_AVX2} avx512f avx512bw avx512dq avx512vl avx512vbmi avx512_vbmi2 avx512_vnni"
-        " avx512_bitalg avx512_vpopcntdq avx512ifma gfni vaes"
-    ),
-}
+# What Intel has had since Ice Lake, and AMD since Zen 4.
+_AVX512 = (
+    f"{_AVX2} avx512f avx512bw avx512dq avx512vl avx512vbmi avx512_vbmi2 avx512_vnni"
+    " avx512_bitalg avx512_vpopcntdq avx512ifma gfni vaes"
+)
+_ALL = (Isa("ref"), _x86("avx2", 256, _AVX2), _x86("avx512", 512, _AVX512))
+ISAS = {isa.name: isa for isa in _ALL}

@@ -5,11 +5,12 @@ its seed, 1 rotates the rows of a fixed matrix, 2 takes windows from a master ve
 fixed matrix. schemes/common/matrix_a.h implements 1 to 3.
 """
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from pydantic import AfterValidator
 
-from harness.model.parameters import Whole, power_of_two
+from harness.model.parameters import Parameters, Whole, power_of_two
 
 DEFAULT_MASTER_LENGTH = 2048
 MAX_MASTER_LENGTH = 1 << 16
@@ -24,6 +25,15 @@ def _method(value: int) -> int:
 
 Method = Annotated[Whole, AfterValidator(_method)]
 MasterLength = Annotated[Whole, power_of_two(2, MAX_MASTER_LENGTH)]
+
+
+class PlainLattice(Parameters):
+    """A set with no ring or module. A kind that has no field `method` always uses method 0."""
+
+    @classmethod
+    def structure(cls, values: Mapping[str, object]) -> str | None:
+        windowed = values.get("method") == 2
+        return "the rows of its matrix are windows on one short vector" if windowed else None
 
 
 def check_master_length(method: int, master_length: int, dimension: int) -> None:

@@ -1,7 +1,9 @@
 """The base of every family's parameter model, and the field types that they share."""
 
+import math
 import re
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
 from pydantic import (
@@ -14,7 +16,9 @@ from pydantic import (
     PlainValidator,
 )
 
-from harness.model.noise import Noise, parse_noise
+from harness.model.isa import Isa
+from harness.model.lwe import Lwe
+from harness.model.noise import Noise, parse_noise, variance
 from harness.model.scheme import Notion, Sizes
 
 _POWER = re.compile(r"([0-9]{1,6})(?:\^|\*\*)([0-9]{1,2})([+-][0-9]{1,20})?")
@@ -70,6 +74,12 @@ class Parameters(BaseModel):
 
     family: ClassVar[str]
     """The folder under schemes/ that implements it."""
+    aliases: ClassVar[Mapping[str, Mapping[str, object]]] = {}
+    """Other names for the kind in a parameter file, each with the defaults that it implies."""
+    wire_only: ClassVar[tuple[str, ...]] = ()
+    """Fields that change the bytes on the wire but no computed figure."""
+    caveats: ClassVar[tuple[str, ...]] = ()
+    """What the estimates leave out for this kind, as sentences."""
 
     @property
     @abstractmethod
@@ -79,12 +89,22 @@ class Parameters(BaseModel):
     def notion(self) -> Notion:
         return "cpa"
 
-    def unrunnable(self, backend: str) -> str | None:
-        """Why the back end's code cannot run this set, which can still be analysed."""
+    @property
+    def lwe(self) -> Lwe | None:
+        """The security model; None for a kind that has none."""
         return None
 
-    def offers(self, backend: str) -> bool:
-        """False for a back end of the family that has no meaning for this set."""
+    @classmethod
+    def structure(cls, values: Mapping[str, object]) -> str | None:
+        """Why a set with these stored values does not count as unstructured; None if it does."""
+        return "not known to rest on an unstructured lattice"
+
+    def unrunnable(self, isa: Isa) -> str | None:
+        """Why the code for this instruction set cannot run the set, which can still be analysed."""
+        return None
+
+    def offers(self, *, constant_time: bool) -> bool:
+        """Whether the family's back ends that make this claim have a meaning for this set."""
         return True
 
 
@@ -94,3 +114,11 @@ class NoisyParameters(Parameters):
     noise: NoiseLaw
     sigma: Annotated[float, Field(ge=0.1, le=1024)] | None = None
     """A nominal deviation for the security estimate, in place of the law's own."""
+
+    def instance(self, n: int, q: int, max_samples: int, draws: int) -> Lwe:
+        sigma = self.sigma or math.sqrt(variance(self.noise))
+        return Lwe(n, q, sigma, max_samples, noise=self.noise, draws=draws)
+
+    def ring_instance(self, n: int, q: int) -> Lwe:
+        """Ring-LWE: an exchange shows two samples, and draws five elements."""
+        return self.instance(n, q, 2 * n, 5 * n)

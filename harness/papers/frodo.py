@@ -7,10 +7,10 @@ from functools import cache
 from harness.analysis.failure import errors, rules
 from harness.analysis.failure.tails import mean_chance
 from harness.analysis.security import core_svp
-from harness.analysis.security.instances import Lwe, lwe_of
 from harness.analysis.security.renyi import bits_after_reduction, log_divergence
 from harness.model.families.frodo import SEED_A_BYTES, Frodo
 from harness.model.families.frodokem import FrodoKem
+from harness.model.lwe import Lwe
 from harness.model.noise import Noise, Table
 from harness.papers.sets import MESSAGE_SIZES, message_bytes, parameters, schemes
 from harness.papers.tables import Cell, tables_of
@@ -95,7 +95,7 @@ def _failure(cell: Cell) -> Recomputed:
 def _attack(cell: Cell, attack: str, quantity: str) -> Recomputed:
     p = parameters(cell, Frodo)
     printed_noise, row = _printed_noise(cell)
-    stated = replace(lwe_of(p), sigma=math.sqrt(row["variance"]))
+    stated = replace(p.lwe, sigma=math.sqrt(row["variance"]))
 
     def figure(lwe: Lwe, noise: Noise) -> float:
         value = _attack_figures(lwe, attack)[quantity.removesuffix(_POST_REDUCTION)]

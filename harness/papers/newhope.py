@@ -5,7 +5,6 @@ import math
 from harness.analysis.failure.approximations import uncut_gaussian_bound
 from harness.analysis.failure.newhope import FACES, proven_bound
 from harness.analysis.security import preprint
-from harness.analysis.security.instances import sampling_of
 from harness.analysis.security.renyi import log_divergence
 from harness.model.families.newhope import NewHopeParameters
 from harness.model.noise import Binomial
@@ -51,12 +50,12 @@ def _hardness(cell: Cell) -> Recomputed:
 
 
 def _renyi(cell: Cell) -> Recomputed:
-    sampling = sampling_of(parameters(cell, NewHopeParameters))
-    assert sampling
-    logarithm = log_divergence(sampling.noise, sampling.sigma, RENYI_ORDER)
+    lwe = parameters(cell, NewHopeParameters).lwe
+    assert lwe.noise
+    logarithm = log_divergence(lwe.noise, lwe.sigma, RENYI_ORDER)
     if cell.quantity == "renyi_divergence":
         return Recomputed(math.exp(logarithm), "from the rounded Gaussian", rounded_either_way)
-    return Recomputed(math.exp(sampling.samples * logarithm), "over one exchange", rounded_up)
+    return Recomputed(math.exp(lwe.draws * logarithm), "over one exchange", rounded_up)
 
 
 def _proof_step(cell: Cell) -> Recomputed:

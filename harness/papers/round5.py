@@ -4,7 +4,6 @@ from harness.analysis.failure import rules
 from harness.analysis.failure.approximations import round5_random_signs
 from harness.analysis.failure.tails import mean_chance
 from harness.analysis.security import core_svp
-from harness.analysis.security.instances import lwe_of
 from harness.model.families.round5 import Round5
 from harness.papers.sets import parameters, schemes
 from harness.papers.tables import Cell
@@ -33,7 +32,7 @@ def recompute_specification(cell: Cell) -> Recomputed | Quoted:
         rule = rules.at_least(p.q >> p.bits_per_coefficient + 1)
         rate = mean_chance(round5_random_signs(p.h, p.q, p.p, p.t), rule).times(p.coefficients)
         return Recomputed(rate.log2, "rounding errors with independent signs")
-    attack = core_svp.primal(lwe_of(p), core_svp.ROUND5)
+    attack = core_svp.primal(p.lwe, core_svp.ROUND5)
     assert attack
     figures = {
         "block_size": attack.block,

@@ -3,9 +3,9 @@
 from functools import cache
 from typing import TypeVar
 
-from harness.analysis.security.instances import Lwe, lwe_of
 from harness.catalog.families import catalogued
 from harness.model.families import parameters_of
+from harness.model.lwe import Lwe
 from harness.model.parameters import Parameters
 from harness.model.scheme import Scheme
 from harness.papers.tables import Cell
@@ -29,7 +29,8 @@ def parameters(cell: Cell, model: type[P]) -> P:
 def cell_lwe(cell: Cell) -> Lwe:
     found = parameters_of(schemes()[cell.scheme])
     assert found
-    return lwe_of(found)
+    assert found.lwe
+    return found.lwe
 
 
 def message_bytes(cell: Cell, known_cause: str | None = None) -> Recomputed:

@@ -6,7 +6,6 @@ from harness.analysis.failure import errors, rules
 from harness.analysis.failure.approximations import normal_ramp, normal_tail
 from harness.analysis.failure.tails import mean_chance
 from harness.analysis.security.core_svp import primal
-from harness.analysis.security.instances import lwe_of
 from harness.model.families.ringprime import RingPrimeParameters
 from harness.papers.sets import cell_lwe, parameters
 from harness.papers.tables import Cell
@@ -57,7 +56,7 @@ def _independent_products(cell: Cell) -> Recomputed:
 
 def _normal(cell: Cell) -> Recomputed:
     p = parameters(cell, RingPrimeParameters)
-    n, sigma = p.dimension, lwe_of(p).sigma
+    n, sigma = p.dimension, p.lwe.sigma
     deviation = math.sqrt((4 * n - 4) * sigma**4 + sigma**2)
     if cell.quantity == "failure":
         ours = normal_ramp(deviation, p.q) + math.log2(n)

@@ -10,8 +10,6 @@ from harness.reports.listing import sizes_of
 from harness.reports.tables.model import Document, Paragraph
 from harness.results.quantities import Record, Type
 
-_UNKNOWN = "we do not know its parameters"
-
 TYPES = {
     **{f.name: Type.COUNT for f in fields(Estimate) if f.type == int | None},
     **{f.name: Type.REAL for f in fields(Estimate) if f.type == float | None},
@@ -26,7 +24,8 @@ TYPES = {
 class Analysis:
     scheme: Scheme
     estimate: Estimate | None
-    """None for other people's schemes, whose parameters we do not know."""
+    reason: str | None
+    """Why there is no estimate."""
     renyi_claim: RenyiClaim | None
 
 
@@ -36,7 +35,7 @@ def record(analysis: Analysis) -> Record:
         "scheme": scheme.id,
         "family": scheme.family,
         "status": "ok" if estimate else "skipped",
-        "reason": None if estimate else _UNKNOWN,
+        "reason": analysis.reason,
         **(asdict(estimate) if estimate else dict.fromkeys(f.name for f in fields(Estimate))),
         "claimed_log2_failure": scheme.claims.log2_failure,
         "claimed_classical_bits": scheme.claims.classical_bits,
@@ -52,5 +51,6 @@ def record(analysis: Analysis) -> Record:
 def document(found: Sequence[Analysis], *, details: bool) -> Document:
     known = [(a.scheme, a.estimate, a.renyi_claim) for a in found if a.estimate]
     yield from estimates_document(known, details=details)
-    if unknown := [a.scheme.id for a in found if not a.estimate]:
-        yield Paragraph(f"Skipped, as {_UNKNOWN}: {', '.join(unknown)}", 2)
+    for reason in dict.fromkeys(a.reason for a in found if a.reason):
+        names = ", ".join(a.scheme.id for a in found if a.reason == reason)
+        yield Paragraph(f"Skipped, as {reason}: {names}", 2)

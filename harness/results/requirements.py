@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from harness.model.estimate import Estimate
+from harness.model.families import structure_of
 from harness.model.policy import Caution, Policy
 from harness.results.quantities import quantity
 from harness.results.result import Result
@@ -12,8 +13,6 @@ from harness.results.result import Result
 WEAK_BELOW_BITS = 100
 WEAK_ABOVE_LOG2_FAILURE = -20
 """Each holds only where the policy sets no such limit of its own."""
-_PLAIN_LATTICE_KINDS = ("frodo", "frodokem", "round5")
-_WINDOWED_METHOD = 2
 
 
 @dataclass(frozen=True)
@@ -102,10 +101,8 @@ def _properties(result: Result, policy: Policy) -> Iterator[Unmet]:
         yield _dropped("key_reuse", why)
     if policy.standardised and scheme.standing.status != "standardised":
         yield _dropped("standardised", f"its standing is {scheme.standing.status}")
-    if policy.unstructured and scheme.kind not in _PLAIN_LATTICE_KINDS:
-        yield _dropped("unstructured", "not known to rest on an unstructured lattice")
-    elif policy.unstructured and scheme.parameters.get("method") == _WINDOWED_METHOD:
-        yield _dropped("unstructured", "the rows of its matrix are windows on one short vector")
+    if policy.unstructured and (structure := structure_of(scheme)):
+        yield _dropped("unstructured", structure)
     if policy.constant_time and entry.leaks:
         why = f"{entry.backend} failed the check by {entry.leaks[0].name}: {entry.leaks[0].reason}"
         yield _dropped("constant_time", why)

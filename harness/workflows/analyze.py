@@ -1,20 +1,19 @@
 """Computed failure rates and security for many schemes, kept on disk once computed."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
-from harness.analysis.security.instances import sampling_of
 from harness.analysis.security.renyi import divergence, log_divergence
 from harness.build.cache import key_of
 from harness.catalog.mlkem import mlkem_schemes
 from harness.catalog.sets import read_parameter_file
 from harness.model.errors import InputError, MachineError
 from harness.model.estimate import Estimate, RenyiClaim
-from harness.model.families import parameters_of
+from harness.model.families import model_for, parameters_of
 from harness.model.isa import ISAS
 from harness.model.progress import SILENT, Progress
 from harness.model.scheme import Scheme
@@ -30,41 +29,56 @@ _SOURCES = (
     "analysis/weights.py",
     "analysis/failure/*.py",
     "analysis/security/*.py",
+    "model/cyclotomic.py",
     "model/estimate.py",
-    "model/noise.py",
     "model/families/*.py",
+    "model/isa.py",
+    "model/lwe.py",
+    "model/matrix_a.py",
+    "model/modular.py",
+    "model/noise.py",
+    "model/parameters.py",
+    "model/scheme.py",
 )
-_IRRELEVANT = {
-    "cca",
-    "layout",
-    "master_length",
-    "matrix",
-    "method",
-    "omega",
-    "salted",
-    "seed_bytes",
-}
-"""Fields that change the bytes on the wire but no computed figure."""
+"""All that the estimator imports. A change to any of them outdates the cached figures."""
 
 
 def analyze(selection: Selection, progress: Progress = SILENT) -> list[Analysis]:
     schemes = _select(selection, progress)
-    found = estimates(schemes, progress)
-    return [Analysis(scheme, found.get(scheme.id), _renyi_claim(scheme)) for scheme in schemes]
+    return [
+        Analysis(scheme, None, found, None)
+        if isinstance(found, str)
+        else Analysis(scheme, found, None, _renyi_claim(scheme))
+        for scheme, found in _outcomes(schemes, progress)
+    ]
 
 
 def estimates(schemes: Sequence[Scheme], progress: Progress = SILENT) -> dict[str, Estimate]:
-    """By scheme id. Schemes whose parameters we do not know are left out."""
-    entries = {scheme.id: _entry(scheme) for scheme in schemes if scheme.kind}
-    sets = {entries[scheme.id]: scheme for scheme in schemes if scheme.kind}
-    found = {entry: stored for entry in sets if (stored := _read(entry))}
+    """By scheme id. Schemes that have none are left out."""
+    outcomes = _outcomes(schemes, progress)
+    return {scheme.id: found for scheme, found in outcomes if isinstance(found, Estimate)}
+
+
+def _outcomes(schemes: Sequence[Scheme], progress: Progress) -> list[tuple[Scheme, Estimate | str]]:
+    """Each scheme with its estimate, or with the reason why it has none."""
+    entries = [
+        _entry(scheme.kind, scheme.parameters) if scheme.kind else None for scheme in schemes
+    ]
+    sets = {entry: scheme for entry, scheme in zip(entries, schemes, strict=True) if entry}
+    found: dict[Path | None, Estimate | str] = {None: "we do not know its parameters"}
+    found |= {entry: stored for entry in sets if (stored := _read(entry))}
     if missing := [entry for entry in sets if entry not in found]:
+        from harness.analysis.estimator import estimate
+
         progress.stage("Analysing", len(missing))
         for entry in missing:
-            found[entry] = _compute(sets[entry])
-            _write(entry, found[entry])
+            parameters = parameters_of(sets[entry])
+            assert parameters
+            found[entry] = computed = estimate(parameters)
+            if isinstance(computed, Estimate):
+                _write(entry, computed)
             progress.advance()
-    return {name: found[entry] for name, entry in entries.items()}
+    return [(scheme, found[entry]) for scheme, entry in zip(schemes, entries, strict=True)]
 
 
 def _select(selection: Selection, progress: Progress) -> list[Scheme]:
@@ -95,20 +109,10 @@ def _select(selection: Selection, progress: Progress) -> list[Scheme]:
 
 def _renyi_claim(scheme: Scheme) -> RenyiClaim | None:
     claim, parameters = claimed_divergence(scheme.id), parameters_of(scheme)
-    if not (claim and parameters and (sampling := sampling_of(parameters))):
+    if not (claim and parameters and (lwe := parameters.lwe) and lwe.noise):
         return None
     order, claimed = claim
-    return RenyiClaim(
-        order, claimed, divergence(log_divergence(sampling.noise, sampling.sigma, order))
-    )
-
-
-def _compute(scheme: Scheme) -> Estimate:
-    from harness.analysis.estimator import estimate
-
-    parameters = parameters_of(scheme)
-    assert parameters
-    return estimate(parameters)
+    return RenyiClaim(order, claimed, divergence(log_divergence(lwe.noise, lwe.sigma, order)))
 
 
 @cache
@@ -116,9 +120,9 @@ def _source_key() -> str:
     return key_of(path.read_bytes() for name in _SOURCES for path in sorted(_PACKAGE.glob(name)))
 
 
-def _entry(scheme: Scheme) -> Path:
-    relevant = {name: value for name, value in scheme.parameters.items() if name not in _IRRELEVANT}
-    key = key_of([_source_key(), json.dumps([scheme.kind, relevant], sort_keys=True)])
+def _entry(kind: str, values: Mapping[str, object]) -> Path:
+    relevant = {name: values[name] for name in values.keys() - model_for(kind).wire_only}
+    key = key_of([_source_key(), json.dumps([kind, relevant], sort_keys=True)])
     return cache_directory() / "estimates" / key
 
 

@@ -15,9 +15,9 @@ from harness.analysis.failure.models import failure_rate
 from harness.analysis.failure.newhope import face_rule
 from harness.analysis.failure.tails import mean_chance
 from harness.analysis.security import core_svp
-from harness.analysis.security.instances import Lwe
 from harness.analysis.security.renyi import log_divergence
 from harness.model.families import parse_parameters
+from harness.model.lwe import Lwe
 from harness.model.noise import Table, parse_noise, probabilities
 
 tables = st.builds(

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,7 @@ from harness.model.scheme import Scheme, Sizes
 from harness.papers.sets import schemes
 from harness.workflows import analyze
 from harness.workflows.analyze import estimates
+from tests.support.environment import ROOT
 
 FRODO = [schemes()["frodo-challenge"]]
 
@@ -75,6 +77,20 @@ def test_cached_figures_need_no_numpy(computed):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, env=os.environ)
     assert done.stdout.split() == [b"3", b"False"]
+
+
+def test_the_key_covers_every_module_that_the_estimator_imports():
+    script = (
+        "import sys, harness.analysis.estimator\n"
+        "for name, module in sys.modules.items():\n"
+        "    if name.startswith('harness.'): print(module.__file__)"
+    )
+    listing = subprocess.check_output([sys.executable, "-c", script], text=True)
+    imported = set(map(Path, listing.splitlines()))
+    covered = [set((ROOT / "harness").glob(pattern)) for pattern in analyze._SOURCES]
+    assert all(covered), "a pattern matches nothing"
+    bare_packages = {ROOT / f"harness/{name}/__init__.py" for name in ("analysis", "model")}
+    assert imported.difference(*covered) == bare_packages
 
 
 def test_mlkem_sizes_are_the_standards():

@@ -6,7 +6,7 @@ from dataclasses import astuple
 import pytest
 
 from harness.analysis.security.core_svp import FRODO, ROUND5, dual, primal
-from harness.analysis.security.instances import Lwe, lwe_of
+from harness.model.lwe import Lwe
 from harness.papers.recompute import recompute
 from harness.papers.tables import tables_of
 from tests.support.analysis import catalog_estimate, catalog_set
@@ -124,7 +124,7 @@ def test_frodo_table_3(table, name, attack, expected, after_reduction):
     ],
 )
 def test_frodokem_with_the_log_block_term(n, expected_primal, expected_dual):
-    lwe = lwe_of(catalog_set(f"frodokem-{n}-aes"))
+    lwe = catalog_set(f"frodokem-{n}-aes").lwe
     for attack, expected in ((primal, expected_primal), (dual, expected_dual)):
         block, _, *costs = astuple(attack(lwe, FRODO))
         assert (block, *costs) == pytest.approx(expected, abs=0.05)
@@ -147,7 +147,7 @@ def test_frodokem_dual_attack_in_the_one_model():
     ],
 )
 def test_round5_with_its_own_constants(name, block, costs):
-    attack = primal(lwe_of(catalog_set(f"r5n1-{name}-a2")), ROUND5)
+    attack = primal(catalog_set(f"r5n1-{name}-a2").lwe, ROUND5)
     assert attack.block == block
     assert (attack.classical_bits, attack.quantum_bits) == pytest.approx(costs, abs=1)
 

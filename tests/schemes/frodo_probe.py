@@ -7,6 +7,7 @@ import numpy as np
 
 from harness.catalog.sets import read_set
 from harness.model.families import parameters_of
+from harness.model.isa import ISAS
 from tests.schemes import frodo_model
 from tests.support.probes import family, scheme_probe
 
@@ -114,7 +115,7 @@ def implementation(name):
     if scheme not in OWN_SETS:
         return family("frodo")[name]
     own, parameters = read_set({"id": scheme, **OWN_SETS[scheme]}, "test")
-    assert parameters.unrunnable(backend) is None
+    assert parameters.unrunnable(ISAS[backend]) is None
     return replace(family("frodo")[f"frodo-challenge/{backend}"], scheme=own)
 
 

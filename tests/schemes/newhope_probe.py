@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from harness.catalog.sets import read_set
+from harness.model.isa import ISAS
 from tests.support.probes import family, scheme_probe
 
 OWN_SETS = {
@@ -69,5 +70,5 @@ def newhope_probe(name):
     found = family("newhope").get(name) or family("newhope")[f"newhope-usenix/{isa}"]
     values = OWN_SETS.get(scheme_id, found.scheme.parameters)
     scheme, parameters = read_set({"id": scheme_id, "family": "newhope", **values}, name)
-    assert parameters.unrunnable(isa) is None
+    assert parameters.unrunnable(ISAS[isa]) is None
     return scheme_probe(replace(found, scheme=scheme), _CODE), parameters

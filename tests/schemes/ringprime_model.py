@@ -8,6 +8,7 @@ import numpy as np
 from harness.build.headers.ringprime_exchange import omega_and_a
 from harness.catalog.sets import read_set
 from harness.model.families import parameters_of
+from harness.model.isa import ISAS
 from harness.model.scheme import FamilySource, Implementation
 from tests.support.probes import family, scheme_probe
 
@@ -162,7 +163,7 @@ def ring(name):
     kind, *fields = description.split(",")
     table = {"id": "own", "family": kind, **dict(field.split("=") for field in fields)}
     scheme, parameters = read_set(table, "test")
-    assert parameters.unrunnable(backend) is None
+    assert parameters.unrunnable(ISAS[backend]) is None
     root = next(iter(family("ringprime").values())).source.root
     return Ring(Implementation(scheme, backend, FamilySource(root, backend), constant_time=True))
 

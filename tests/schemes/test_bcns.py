@@ -14,6 +14,7 @@ from harness.build.headers.bcns import derive_a, header, limb_count
 from harness.catalog.sets import read_set
 from harness.model.errors import InputError
 from harness.model.families.bcns import Bcns
+from harness.model.isa import ISAS
 from tests.support.probes import family, scheme_probe
 
 PROBE = """
@@ -197,7 +198,7 @@ def fraction_bits(doubles):
 
 
 def roots_table(parameters, isa):
-    [table] = (each for each in header(parameters, isa).arrays if each.name == "bcns_roots")
+    [table] = (each for each in header(parameters, ISAS[isa]).arrays if each.name == "bcns_roots")
     return np.array(table.values, np.uint64).view(float)
 
 
@@ -313,6 +314,6 @@ def test_an_invalid_set_is_refused_with_its_rule(values, rule):
 )
 @pytest.mark.parametrize("backend", ["avx2", "avx512"])
 def test_vector_back_ends_decline_what_their_kernels_do_not_cover(backend, values):
-    assert Bcns(**values).unrunnable("ref") is None
-    assert "use ref" in Bcns(**values).unrunnable(backend)
-    assert Bcns(noise="dgauss:7.8").unrunnable(backend) is None
+    assert Bcns(**values).unrunnable(ISAS["ref"]) is None
+    assert "use ref" in Bcns(**values).unrunnable(ISAS[backend])
+    assert Bcns(noise="dgauss:7.8").unrunnable(ISAS[backend]) is None

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from harness.build.headers.noise import noise_header
 from harness.model.families import parameters_of
+from harness.model.isa import ISAS
 from tests.schemes import frodo_model
 from tests.schemes.frodo_probe import Subject, implementation
 from tests.support.probes import common_probe
@@ -63,7 +64,7 @@ def test_sampler_gives_exactly_the_weights_over_all_words(name):
 def test_generated_thresholds_are_the_published_ones(scheme, sample_bits, published):
     """Theirs must be passed and ours only reached, and ours are scaled to 16-bit words."""
     [table] = noise_header(
-        parameters_of(implementation(f"{scheme}/ref").scheme).noise, "ref"
+        parameters_of(implementation(f"{scheme}/ref").scheme).noise, ISAS["ref"]
     ).arrays
     assert list(table.values) == [int(t) + 1 << 16 - sample_bits for t in published.split()]
 

@@ -7,6 +7,7 @@ import pytest
 from harness.catalog.sets import read_set
 from harness.model.errors import InputError
 from harness.model.families import parameters_of
+from harness.model.isa import ISAS
 from harness.model.noise import variance
 from harness.model.scheme import Claims, Standing
 from tests.support.probes import family
@@ -58,7 +59,7 @@ def test_invalid_set_is_refused_with_its_rule(changes, rule):
     ],
 )
 def test_valid_set_beyond_the_code_says_why(changes, backend, reason):
-    assert reason in own(**changes).unrunnable(backend)
+    assert reason in own(**changes).unrunnable(ISAS[backend])
 
 
 def test_every_catalogued_set_runs_on_every_back_end():

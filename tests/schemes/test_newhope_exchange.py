@@ -7,6 +7,7 @@ import pytest
 
 from harness.catalog.sets import read_set
 from harness.model.errors import InputError
+from harness.model.isa import ISAS
 from tests.schemes import newhope_model as model
 from tests.schemes.newhope_probe import BACKENDS, EVERY, newhope_probe
 
@@ -112,4 +113,4 @@ def test_an_invalid_set_is_refused_with_its_rule(values, message):
     ],
 )
 def test_a_valid_set_that_cannot_run_says_why(values, backend, reason):
-    assert reason in own_set(**values).unrunnable(backend)
+    assert reason in own_set(**values).unrunnable(ISAS[backend])

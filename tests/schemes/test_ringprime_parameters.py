@@ -9,6 +9,7 @@ from harness.build.headers.ringprime_ntt import Tree
 from harness.catalog.sets import read_set
 from harness.model.errors import InputError
 from harness.model.families import parameters_of
+from harness.model.isa import ISAS
 from harness.model.modular import has_order, is_prime, root_of_unity
 from tests.support.probes import family
 
@@ -52,7 +53,7 @@ def test_an_invalid_set_is_refused_with_its_rule(kind, fields, rule):
     ],
 )
 def test_a_set_beyond_the_code_says_why(kind, fields, backend, reason):
-    assert reason in parameters(kind, **fields).unrunnable(backend)
+    assert reason in parameters(kind, **fields).unrunnable(ISAS[backend])
 
 
 def test_only_gaussian_sets_have_the_variable_time_back_end():

@@ -5,6 +5,7 @@ import pytest
 
 from harness.build.headers.round5_correlation import MAX_SUM, PRIMES, correlates
 from harness.model.families import parameters_of
+from harness.model.isa import ISAS
 from tests.schemes.round5_probe import load, on_every_back_end
 from tests.support.probes import family
 
@@ -69,7 +70,7 @@ def test_the_catalog_correlates_under_method_2_unless_a_dense_product_is_faster(
     chosen = {
         name
         for name, found in catalog.items()
-        if correlates(parameters_of(found.scheme), found.backend)
+        if correlates(parameters_of(found.scheme), ISAS[found.backend])
     }
     method_2 = {name for name in catalog if "-a2/avx" in name}
     assert chosen == method_2 - {"r5n1-1-cpa-a2/avx512"}
@@ -78,4 +79,4 @@ def test_the_catalog_correlates_under_method_2_unless_a_dense_product_is_faster(
 @pytest.mark.parametrize("change", [{"q": 65536}, {"h": 734}, {"master_length": 4096}])
 def test_a_set_beyond_the_transform_is_multiplied_row_by_row(change):
     r5 = parameters_of(family("round5-agen")["r5n1-5-cpa-a2/avx2"].scheme)
-    assert not correlates(r5.model_copy(update=change), "avx2")
+    assert not correlates(r5.model_copy(update=change), ISAS["avx2"])

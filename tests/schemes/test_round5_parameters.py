@@ -7,6 +7,7 @@ import pytest
 from harness.build.headers.round5_draws import WordBounds, word_bounds
 from harness.catalog.sets import read_set
 from harness.model.errors import InputError
+from harness.model.isa import ISAS
 
 VALID = {"d": 594, "h": 238, "q": 8192, "p": 1024, "t": 128, "bits_per_coefficient": 3}
 
@@ -50,8 +51,8 @@ def test_an_invalid_set_is_refused_with_the_rule_it_breaks(changes, rule):
     [({"d": 4097}, "d up to 4096"), ({"n": 33}, "n up to 32"), ({"h": 536}, "0.9 d = 534")],
 )
 def test_a_valid_set_beyond_the_code_says_why_it_cannot_run(changes, reason):
-    assert parameters().unrunnable("ref") is None
-    assert reason in parameters(**changes).unrunnable("ref")
+    assert parameters().unrunnable(ISAS["ref"]) is None
+    assert reason in parameters(**changes).unrunnable(ISAS["ref"])
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import pytest
 from Crypto.Cipher import ChaCha20
 
 from harness.build.headers.gaussian import cumulative_table, gaussian_header
+from harness.model.isa import ISAS
 from harness.model.noise import parse_noise, probabilities
 from tests.support.probes import header_probe
 
@@ -31,7 +32,7 @@ KEM_EXPORT void sample(int16_t *out, size_t count, const uint8_t *key, uint64_t 
 
 @cache
 def probe(isa, law, constant_time=True):
-    header = gaussian_header(parse_noise(law), isa)
+    header = gaussian_header(parse_noise(law), ISAS[isa])
     return header_probe(isa, header, PROBE, constant_time=constant_time)
 
 

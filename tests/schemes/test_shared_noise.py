@@ -7,6 +7,7 @@ import pytest
 from Crypto.Cipher import ChaCha20
 
 from harness.build.headers.noise import noise_header
+from harness.model.isa import ISAS
 from harness.model.noise import parse_noise, probabilities
 from tests.support.probes import header_probe
 
@@ -27,7 +28,7 @@ LAWS = ["table:88,61,20,3", "table:0,1,0,2", "uniform:5", "cbd:3", "cbd:52", "dg
 
 @cache
 def probe(law):
-    return header_probe("ref", noise_header(parse_noise(law), "ref"), PROBE)
+    return header_probe("ref", noise_header(parse_noise(law), ISAS["ref"]), PROBE)
 
 
 def from_words(law, words):

@@ -32,7 +32,8 @@ class Failure:
         return self.per_symbol.times(self.symbols)
 
 
-def failure_rate(parameters: Parameters) -> Failure:
+def failure_rate(parameters: Parameters) -> Failure | None:
+    """None for a kind that has no failure model."""
     match parameters:
         case NewHopeParameters():
             return _newhope(parameters)
@@ -46,7 +47,7 @@ def failure_rate(parameters: Parameters) -> Failure:
             return _round5(parameters)
         case MlKem():
             return _mlkem(parameters)
-    raise NotImplementedError(f"no failure model for {type(parameters).__name__}")
+    return None
 
 
 def _newhope(p: NewHopeParameters) -> Failure:

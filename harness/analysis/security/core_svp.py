@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.analysis.security.instances import Lwe
+from harness.model.lwe import Lwe
 
 Reals = NDArray[np.float64]
 

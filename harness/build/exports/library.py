@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.build.builder import BuildFailure, Built, build
-from harness.build.exports.symbols import global_symbols
+from harness.build.elf import global_symbols
 from harness.build.recipe import Recipe, Unit
 from harness.catalog.families import SCHEMES
 from harness.model.errors import HarnessError, MachineError

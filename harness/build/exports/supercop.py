@@ -4,21 +4,18 @@ SUPERCOP compiles every top-level C file and searches only that directory, so th
 side by side and their includes rewritten.
 """
 
-import posixpath
 import re
-from collections.abc import Iterator
 from dataclasses import astuple
 
 from harness.build.builder import Built
-from harness.build.exports.symbols import global_symbols
+from harness.build.elf import global_symbols
 from harness.build.recipe import Unit
+from harness.build.tree import INCLUDE, places_of
 from harness.catalog.families import SCHEMES
 from harness.catalog.trees.naming import ID_FILE
 from harness.catalog.trees.source import CONSTANT_TIME_GOALS, SIZE_MACROS, abi_of
 from harness.model.isa import ISAS
 from harness.model.scheme import Implementation, Scheme
-
-_INCLUDE = re.compile(rb'^([ \t]*#[ \t]*include[ \t]*)"([^"]+)"', re.M)
 
 
 def primitive_files(scheme: Scheme) -> dict[str, bytes]:
@@ -42,7 +39,7 @@ def implementation_files(
         names = {name: _flat(name, name in compiled) for name in unit.files}
         if unit is scheme_unit:
             names[unit.sources[0]] = "scheme.inc"
-        files |= {names[name]: text for name, text in _rewritten(unit, names)}
+        files |= {names[name]: _rewritten(unit, name, names) for name in unit.files}
     for name in files:
         if name.endswith(".c"):
             files[name] = b'#include "namespace.h"\n\n' + files[name]
@@ -63,13 +60,11 @@ def _flat(name: str, compiled: bool) -> str:
     return flat if compiled else re.sub(r"\.c$", ".inc", flat)
 
 
-def _rewritten(unit: Unit, names: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+def _rewritten(unit: Unit, name: str, names: dict[str, str]) -> bytes:
     search = [flag.removeprefix("-I") for flag in unit.flags if flag.startswith("-I")]
-    for name, text in unit.files.items():
 
-        def flatten(match: re.Match[bytes], here: str = posixpath.dirname(name)) -> bytes:
-            places = (posixpath.join(folder, match[2].decode()) for folder in (here, *search))
-            found = next(filter(None, (names.get(posixpath.normpath(p)) for p in places)), None)
-            return match[1] + f'"{found}"'.encode() if found else match[0]
+    def flatten(match: re.Match[bytes]) -> bytes:
+        found = next(filter(None, map(names.get, places_of(match, name, search))), None)
+        return match[1] + f'"{found}"'.encode() if found else match[0]
 
-        yield name, _INCLUDE.sub(flatten, text)
+    return INCLUDE.sub(flatten, unit.files[name])

@@ -10,15 +10,15 @@ from harness.build.cheader import Array, Header
 from harness.build.headers.noise import noise_header
 from harness.build.headers.peikert import doubled_header
 from harness.model.families.bcns import Bcns
+from harness.model.isa import Isa
 
 _EXACT_BITS = 42
 """The product of two factors' norms up to which rounding is exact: see kernels.h."""
 _QUAD = 4
 
 
-def header(parameters: Bcns, isa: str) -> Header:
+def header(parameters: Bcns, isa: Isa) -> Header:
     n, q = parameters.n, parameters.q
-    noise = noise_header(parameters.noise, isa)
     limbs = limb_count(parameters)
     macros = {
         "BCNS_N": n,
@@ -28,13 +28,16 @@ def header(parameters: Bcns, isa: str) -> Header:
         "BCNS_LIMBS": limbs,
         "BCNS_LIMB_BITS": -(-parameters.coefficient_bits // limbs),
         "BCNS_AUTHORS_A": parameters.has_paper_ring,
-        **noise.macros,
-        **doubled_header(q).macros,
     }
-    arrays = [*noise.arrays, _radix2_roots(n) if isa == "ref" else _radix4_roots(n, isa)]
+    arrays = [_radix4_roots(n, isa) if isa.vector_bits else _radix2_roots(n)]
     if not parameters.has_paper_ring:
         arrays.append(Array("uint32_t", "bcns_a", derive_a(n, q), "The public element."))
-    return Header(macros, arrays)
+    return (
+        Header(macros)
+        | noise_header(parameters.noise, isa)
+        | doubled_header(q)
+        | Header({}, arrays)
+    )
 
 
 def limb_count(parameters: Bcns) -> int:
@@ -67,9 +70,10 @@ def _radix2_roots(n: int) -> Array:
     return _doubles(parts, "For each node: the real and imaginary part of w.")
 
 
-def _radix4_roots(n: int, isa: str) -> Array:
-    """avx512 takes each node of the first half of a layer with its twin in the second half."""
-    sides = 2 if isa == "avx512" else 1
+def _radix4_roots(n: int, isa: Isa) -> Array:
+    """The roots for vector code. With eight doubles to a vector, it takes each node of the first
+    half of a layer with its twin in the second half."""
+    sides = 2 if isa.vector_bits == 512 else 1
     parts: list[float] = []
     for first in range(0, n // 4 - (sides - 1) * n // 16, _QUAD):
         nodes = [

@@ -5,23 +5,23 @@ from collections.abc import Mapping
 from harness.build.cheader import Header
 from harness.build.headers.noise import noise_header
 from harness.model.families.frodo import Frodo, PlainLwe
+from harness.model.isa import Isa
 from harness.model.matrix_a import DEFAULT_MASTER_LENGTH, matrix_a_macros
 
 
-def lwe_header(parameters: PlainLwe, isa: str, own: Mapping[str, int]) -> Header:
+def lwe_header(parameters: PlainLwe, isa: Isa, own: Mapping[str, int]) -> Header:
     """What both schemes need, and the macros of one."""
-    noise = noise_header(parameters.noise, isa)
     shared = {
         "FRODO_N": parameters.n,
         "FRODO_NBAR": parameters.nbar,
         "FRODO_LOG_Q": parameters.log_q,
         "FRODO_SYMBOL_BITS": parameters.bits_per_coefficient,
         "FRODO_COEFFICIENTS": parameters.coefficients,
-        "FRODO_STRIP_ROWS": 8 if isa == "avx512" else 4,
+        "FRODO_STRIP_ROWS": 8 if isa.vector_bits >= 512 else 4,
     }
-    return Header({**shared, **own, **noise.macros}, noise.arrays)
+    return Header({**shared, **own}) | noise_header(parameters.noise, isa)
 
 
-def header(parameters: Frodo, isa: str) -> Header:
+def header(parameters: Frodo, isa: Isa) -> Header:
     method = matrix_a_macros(0, DEFAULT_MASTER_LENGTH, parameters.n)
     return lwe_header(parameters, isa, {"FRODO_MATRIX_AES": True, **method})

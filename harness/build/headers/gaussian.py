@@ -7,6 +7,7 @@ from itertools import accumulate, chain
 import mpmath
 
 from harness.build.cheader import Array, Header
+from harness.model.isa import Isa
 from harness.model.noise import GAUSSIAN_PRECISION_BITS, Gaussian
 
 _LIMB_BITS = 24
@@ -32,11 +33,14 @@ def cumulative_table(law: Gaussian) -> tuple[int, ...]:
         )
 
 
-def gaussian_header(law: Gaussian, isa: str) -> Header:
+def gaussian_header(law: Gaussian, isa: Isa) -> Header:
     table = cumulative_table(law)
-    scanned = {"ref": _limbs, "avx2": _byte_trees, "avx512": _word_trees}[isa](table)
+    if "avx512bw" in isa.cpu_features:  # it permutes words across a whole vector
+        scanned = _word_trees(table)
+    else:
+        scanned = _byte_trees(table) if isa.vector_bits else _limbs(table)
     # The tails of one scan are a whole number of ChaCha20 batches.
-    macros = {"GAUSSIAN_BOUND": law.bound, "GAUSSIAN_SCAN_GROUPS": 16 if isa == "avx512" else 8}
+    macros = {"GAUSSIAN_BOUND": law.bound, "GAUSSIAN_SCAN_GROUPS": max(8, isa.lanes // 2)}
     return Header(macros, (_heads(table), scanned))
 
 

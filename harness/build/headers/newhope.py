@@ -4,11 +4,11 @@ from harness.build.cheader import Array, Header
 from harness.build.headers.noise import noise_header
 from harness.build.headers.ntt import centred, ntt_header
 from harness.model.families.newhope import NewHopeParameters
+from harness.model.isa import Isa
 
 
-def header(parameters: NewHopeParameters, isa: str) -> Header:
+def header(parameters: NewHopeParameters, isa: Isa) -> Header:
     transform = ntt_header(parameters.n, parameters.q)
-    noise = noise_header(parameters.noise, isa)
     macros = {
         "NEWHOPE_N": parameters.n,
         "NEWHOPE_Q": parameters.q,
@@ -16,13 +16,13 @@ def header(parameters: NewHopeParameters, isa: str) -> Header:
         "NEWHOPE_IS_2015": parameters.layout == "2015",
         "NEWHOPE_FAST_NOISE": parameters.has_fast_noise,
     }
-    arrays = [*transform.arrays, *noise.arrays]
-    if isa != "ref":
+    arrays = []
+    if isa.vector_bits:
         twiddles = [array for array in transform.arrays if array.name.endswith("_twiddles")]
         arrays += [_over_q(array, parameters.q) for array in twiddles]
-    if isa == "avx2":
-        arrays.append(_compaction())
-    return Header({**macros, **transform.macros, **noise.macros}, arrays)
+        if "avx512_vbmi2" not in isa.cpu_features:  # it has an instruction for this
+            arrays.append(_compaction())
+    return Header(macros) | transform | noise_header(parameters.noise, isa) | Header({}, arrays)
 
 
 def _over_q(array: Array, q: int) -> Array:

@@ -4,10 +4,11 @@ from itertools import accumulate
 
 from harness.build.cheader import Array, Header
 from harness.build.headers.gaussian import gaussian_header
+from harness.model.isa import Isa
 from harness.model.noise import Binomial, Gaussian, Noise, Table
 
 
-def noise_header(law: Noise, isa: str) -> Header:
+def noise_header(law: Noise, isa: Isa) -> Header:
     """For a Gaussian law this includes all that common/gaussian.h needs."""
     if isinstance(law, Gaussian):
         method = gaussian_header(law, isa)
@@ -20,7 +21,7 @@ def noise_header(law: Noise, isa: str) -> Header:
         "NOISE_IS_GAUSSIAN": isinstance(law, Gaussian),
         "NOISE_IS_BINOMIAL": isinstance(law, Binomial),
     }
-    return Header({**macros, **method.macros}, method.arrays)
+    return Header(macros) | method
 
 
 def _inversion(law: Table) -> Header:

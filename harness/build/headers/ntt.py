@@ -10,6 +10,10 @@ def centred(x: int, modulus: int) -> int:
     return (x + modulus // 2) % modulus - modulus // 2
 
 
+def reversed_indices(count: int) -> list[int]:
+    return [int(f"{i:0{count.bit_length() - 1}b}"[::-1], 2) for i in range(count)]
+
+
 def least_root(n: int, q: int) -> int:
     """The least element of order 2n, for n a power of two and a prime q = 1 mod 2n."""
     return min(_powers(root_of_unity(2 * n, q), 2 * n, q)[1::2])
@@ -48,12 +52,7 @@ def ntt_header(n: int, q: int) -> Header:
                 "entry m + i, for i < m = 2^s: psi^(-i n / m)",
             ),
             table("ntt_inverse_scale", [psi[-j] * n_inverse for j in range(n)], "psi^-j / n"),
-            Array(
-                "uint16_t",
-                "ntt_reversed",
-                [int(f"{i:0{log_n}b}"[::-1], 2) for i in range(n)],
-                "i with its lg n bits reversed",
-            ),
+            Array("uint16_t", "ntt_reversed", reversed_indices(n), "i with its lg n bits reversed"),
         ),
     )
 

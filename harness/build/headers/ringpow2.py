@@ -2,18 +2,19 @@
 
 from harness.build.cheader import Array, Header
 from harness.build.headers.ringprime_exchange import exchange_header, omega_and_a
-from harness.build.headers.ringprime_ntt import PAIR, R, Tree, moduli_tables
+from harness.build.headers.ringprime_ntt import R, Tree, moduli_tables, pair_size
 from harness.model.families.ringpow2 import RingPow2Parameters
+from harness.model.isa import Isa
 
 
-def header(parameters: RingPow2Parameters, isa: str) -> Header:
+def header(parameters: RingPow2Parameters, isa: Isa) -> Header:
     n, q = parameters.n, parameters.q
     omega, _ = omega_and_a(parameters)
     tree = Tree.of_powers(q, n, omega, pow(omega, -2, q))
     forward, backward = (
-        each.portable_table()
-        if isa == "ref"
-        else each.vector_table(n // 2, n, PAIR[isa], signed=False)
+        each.vector_table(n // 2, n, pair_size(isa), signed=False)
+        if isa.vector_bits
+        else each.portable_table()
         for each in (tree, tree.inverted())
     )
     macros = {

@@ -9,8 +9,9 @@ from math import prod
 from harness.build.cheader import Array, Header
 from harness.build.headers.ntt import centred
 from harness.build.headers.ringprime_exchange import exchange_header, omega_and_a
-from harness.build.headers.ringprime_ntt import PAIR, R, Tree, in_vector_order, moduli_tables
+from harness.build.headers.ringprime_ntt import R, Tree, in_vector_order, moduli_tables, pair_size
 from harness.model.families.ringprime import RingPrimeParameters
+from harness.model.isa import Isa
 from harness.model.modular import is_prime, root_of_unity
 
 _MOST_PRIMES = 3
@@ -19,7 +20,7 @@ _FIRST_PRIME = 12289
 _LEAST_STEP = 1024
 
 
-def header(parameters: RingPrimeParameters, isa: str) -> Header:
+def header(parameters: RingPrimeParameters, isa: Isa) -> Header:
     m, q = parameters.m, parameters.q
     half = (m - 1) // 2
     generator = root_of_unity(m - 1, m)
@@ -32,7 +33,7 @@ def header(parameters: RingPrimeParameters, isa: str) -> Header:
         )
         for sign in (1, -1)
     )
-    size = max(1 << (m - 2).bit_length(), PAIR[isa] * (1 if isa == "ref" else 2))
+    size = max(1 << (m - 2).bit_length(), pair_size(isa) * (2 if isa.vector_bits else 1))
     candidates = count(_FIRST_PRIME, max(size, _LEAST_STEP))
     primes = list(islice(filter(is_prime, candidates), _MOST_PRIMES))
 
@@ -62,15 +63,15 @@ def header(parameters: RingPrimeParameters, isa: str) -> Header:
     return exchange_header(parameters, isa, Header(macros, arrays))
 
 
-def _order_tables(powers: Sequence[int], m: int, isa: str) -> list[Array]:
+def _order_tables(powers: Sequence[int], m: int, isa: Isa) -> list[Array]:
     """The permutations of rader_order.c, padded with zeros to whole vectors."""
-    lanes = PAIR[isa] // 2
+    lanes = pair_size(isa) // 2
 
     def table(name: str, values: Sequence[int], comment: str) -> Array:
         return Array("uint16_t", name, [*values, *[0] * (-len(values) % lanes)], comment)
 
     tables = [table("rader_powers", powers, "g^i mod m, for a generator g")]
-    if isa == "avx512":
+    if "avx512bw" in isa.cpu_features:  # it permutes words across whole vectors
         places = [0] * (m - 1)
         for i, power in enumerate(powers):
             places[power - 1] = i + i // lanes * lanes
@@ -89,16 +90,16 @@ def _offsets(bound: int, q: int, primes: Sequence[int]) -> list[int]:
 
 @cache
 def _product_tables(
-    kernels: tuple[tuple[int, ...], ...], size: int, primes: tuple[int, ...], isa: str
+    kernels: tuple[tuple[int, ...], ...], size: int, primes: tuple[int, ...], isa: Isa
 ) -> Header:
-    pair = PAIR[isa]
-    used = size if isa == "ref" else -(-len(kernels[0]) // pair) * pair
+    pair = pair_size(isa)
+    used = -(-len(kernels[0]) // pair) * pair if isa.vector_bits else size
     twiddles: list[int] = []
     spectra: list[int] = []
     for prime in primes:
         tree = Tree.of_powers(prime, size, 1, root_of_unity(size, prime))
         weights = [w * R % prime for kernel in kernels for w in _spectrum(kernel, tree, used)]
-        if isa == "ref":
+        if not isa.vector_bits:
             twiddles += tree.portable_table()
             spectra += weights
         else:

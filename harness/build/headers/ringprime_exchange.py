@@ -6,9 +6,10 @@ from itertools import count, islice
 from harness.build.cheader import Array, Header
 from harness.build.headers.noise import noise_header
 from harness.build.headers.peikert import nudged_header
-from harness.build.headers.ringprime_ntt import PAIR, R
+from harness.build.headers.ringprime_ntt import R, pair_size
 from harness.catalog.families import SCHEMES
 from harness.model.cyclotomic import PAPER_UNIFORM, CyclotomicParameters
+from harness.model.isa import Isa
 from harness.model.modular import root_of_unity
 
 
@@ -27,10 +28,10 @@ def omega_and_a(parameters: CyclotomicParameters) -> tuple[int, list[int]]:
     return omega, list(islice((x for x in fields if x < q), parameters.dimension))
 
 
-def exchange_header(parameters: CyclotomicParameters, isa: str, transform: Header) -> Header:
+def exchange_header(parameters: CyclotomicParameters, isa: Isa, transform: Header) -> Header:
     n, q, law = parameters.dimension, parameters.q, parameters.noise
     # A prime ring also holds the coefficient of x^n, which is zero.
-    padded = -(-(n + parameters.index % 2) // PAIR[isa]) * PAIR[isa]
+    padded = -(-(n + parameters.index % 2) // pair_size(isa)) * pair_size(isa)
     macros = {
         "RING_IS_PRIME": parameters.index % 2,
         "RING_N": n,
@@ -41,13 +42,6 @@ def exchange_header(parameters: CyclotomicParameters, isa: str, transform: Heade
         "RING_NOISE_IS_UNIFORM_5": law == PAPER_UNIFORM,
     }
     a = omega_and_a(parameters)[1] + [0] * (padded - n)
-    parts = [
-        Header(macros, [Array("uint16_t", "ring_a", a, "The element a, in evaluation form.")]),
-        Header({"NOISE_BOUND": law.bound}) if law == PAPER_UNIFORM else noise_header(law, isa),
-        nudged_header(q),
-        transform,
-    ]
-    return Header(
-        {name: value for part in parts for name, value in part.macros.items()},
-        [array for part in parts for array in part.arrays],
-    )
+    ring = Header(macros, [Array("uint16_t", "ring_a", a, "The element a, in evaluation form.")])
+    noise = Header({"NOISE_BOUND": law.bound}) if law == PAPER_UNIFORM else noise_header(law, isa)
+    return ring | noise | nudged_header(q) | transform

@@ -10,15 +10,19 @@ from dataclasses import dataclass
 
 from harness.build.cheader import Array
 from harness.build.headers.ntt import centred
+from harness.model.isa import Isa
 
 R = 1 << 16
 """The Montgomery factor."""
-PAIR = {"ref": 32, "avx2": 32, "avx512": 64}
-"""The values in two vectors, by instruction set. Portable code pads to the same."""
 
 # For the last layers, by their h: which of 16 values is in each lane of a 128-bit part of the
 # first vector. The second vector holds those that are h further on.
 _PART = {4: (0, 1, 8, 9, 2, 3, 10, 11), 2: (0, 1, 4, 5, 8, 9, 12, 13)}
+
+
+def pair_size(isa: Isa) -> int:
+    """The values in two vectors. Portable code pads to 32."""
+    return 2 * isa.lanes or 32
 
 
 def _lanes(half: int, pair: int) -> list[int]:

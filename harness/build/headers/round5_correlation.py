@@ -1,46 +1,47 @@
 """The macros and tables of schemes/round5-agen/vector/correlation.c, and the sets that use it."""
 
 from harness.build.cheader import Array, Header
-from harness.build.headers.ntt import centred
+from harness.build.headers.ntt import centred, reversed_indices
 from harness.model.families.round5 import Round5
+from harness.model.isa import Isa
 from harness.model.modular import root_of_unity
-
-LANES = {"avx2": 16, "avx512": 32}
 
 PRIMES = (4481, 6529)
 """Both are 1 mod 128, and so small that seven layers of butterflies need no reduction."""
 
-MAX_LENGTH = 128 * min(LANES.values())
+MAX_LENGTH = 128 * 16
+"""Those seven layers, on the narrowest vectors that have the kernel."""
 
 MAX_SUM = 12_000_000
 """The magnitude up to which the kernel recovers a sum from its two residues."""
 
-_COST_IN_WORDS = {"avx2": 128, "avx512": 180}
-"""For each word of the master, a correlation costs what this many entries of a dense A do."""
+_COST_IN_WORDS = {256: 128, 512: 180}
+"""For each word of the master, a correlation costs what this many entries of a dense A do.
+By the vectors' width; other widths have no such kernel."""
 
 
-def correlates(parameters: Round5, isa: str) -> bool:
+def correlates(parameters: Round5, isa: Isa) -> bool:
     """Whether the products with A are exact as correlations, and faster."""
     return (
-        isa in LANES
+        isa.vector_bits in _COST_IN_WORDS
         and parameters.method == 2
         and parameters.master_length <= MAX_LENGTH
         and parameters.h * parameters.q // 2 <= MAX_SUM
-        and _COST_IN_WORDS[isa] * parameters.master_length <= parameters.d**2
+        and _COST_IN_WORDS[isa.vector_bits] * parameters.master_length <= parameters.d**2
     )
 
 
-def correlation_header(parameters: Round5, isa: str) -> Header:
-    """A vector back end compiles the kernel for every set, so it always gets tables."""
+def correlation_header(parameters: Round5, isa: Isa) -> Header:
+    """The kernel's tables. A back end that has it compiles it for every set, used or not."""
     used = correlates(parameters, isa)
-    if isa not in LANES:
+    if isa.vector_bits not in _COST_IN_WORDS:
         return Header({"R5_CORRELATES": used})
-    blocks = (parameters.master_length if used else MAX_LENGTH) // LANES[isa]
+    blocks = (parameters.master_length if used else MAX_LENGTH) // isa.lanes
     first, second = PRIMES
     twiddles = [
         _montgomery(pow(root_of_unity(blocks, p), exponent, p), p)
         for p in PRIMES
-        for exponent in _reversed_indices(blocks // 2)
+        for exponent in reversed_indices(blocks // 2)
     ]
     return Header(
         {
@@ -74,14 +75,10 @@ def correlation_header(parameters: Round5, isa: str) -> Header:
                 twiddles,
                 "for each p, R5_BLOCKS / 2 powers of w in bit-reversed order, times 2^16 mod p",
             ),
-            Array("uint8_t", "r5_reversed", _reversed_indices(blocks), "i with its bits reversed"),
+            Array("uint8_t", "r5_reversed", reversed_indices(blocks), "i with its bits reversed"),
         ),
     )
 
 
 def _montgomery(x: int, p: int) -> int:
     return centred(x << 16, p)
-
-
-def _reversed_indices(count: int) -> list[int]:
-    return [int(f"{i:0{count.bit_length() - 1}b}"[::-1], 2) for i in range(count)]

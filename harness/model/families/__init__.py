@@ -18,6 +18,20 @@ def model_for(kind: str) -> type[Parameters]:
     return model
 
 
+def kind_named(name: str) -> tuple[str, Mapping[str, object]] | None:
+    """The kind with this name or alias, and the defaults that the name implies."""
+    if name in kinds():
+        return name, {}
+    aliased = ((kind, model_for(kind).aliases) for kind in kinds())
+    return next(((kind, known[name]) for kind, known in aliased if name in known), None)
+
+
+def structure_of(scheme: Scheme) -> str | None:
+    """Why a scheme does not count as unstructured. A stored one may be of a kind that we lack."""
+    model = model_for(scheme.kind) if scheme.kind and scheme.kind in kinds() else Parameters
+    return model.structure(scheme.parameters)
+
+
 def parse_parameters(kind: str, values: Mapping[str, object]) -> Parameters:
     """Raises pydantic's ValidationError for an invalid set."""
     return model_for(kind).model_validate(values)

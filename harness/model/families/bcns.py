@@ -4,6 +4,8 @@ from typing import Annotated, ClassVar
 
 from pydantic import field_validator
 
+from harness.model.isa import Isa
+from harness.model.lwe import Lwe
 from harness.model.noise import Gaussian
 from harness.model.parameters import NoiseLaw, NoisyParameters, Whole, power_of_two
 from harness.model.scheme import Sizes
@@ -45,11 +47,15 @@ class Bcns(NoisyParameters):
         polynomial, bits = self.n * self.coefficient_bits // 8, self.n // 8
         return Sizes(polynomial, self.n * self.secret_coefficient_bytes, polynomial + bits, bits)
 
-    def unrunnable(self, backend: str) -> str | None:
+    @property
+    def lwe(self) -> Lwe:
+        return self.ring_instance(self.n, self.q)
+
+    def unrunnable(self, isa: Isa) -> str | None:
         small_gaussian = isinstance(self.noise, Gaussian) and self.secret_coefficient_bytes == 1
-        if backend == "ref" or (self.has_paper_ring and small_gaussian):
+        if not isa.vector_bits or (self.has_paper_ring and small_gaussian):
             return None
-        return f"{backend} needs n = 1024, q = 2^32 - 1 and dgauss noise up to 7.8; use ref"
+        return f"{isa.name} needs n = 1024, q = 2^32 - 1 and dgauss noise up to 7.8; use ref"
 
 
 PARAMETERS = Bcns

@@ -6,6 +6,9 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from harness.model.isa import Isa
+from harness.model.lwe import Lwe
+from harness.model.matrix_a import PlainLattice
 from harness.model.parameters import NoisyParameters, Whole, power_of_two
 from harness.model.scheme import Sizes
 
@@ -18,7 +21,7 @@ def whole_bytes(bits: int) -> int:
     return -(-bits // 8)
 
 
-class PlainLwe(NoisyParameters):
+class PlainLwe(NoisyParameters, PlainLattice):
     """What Frodo and FrodoKEM share."""
 
     family: ClassVar[str] = "frodo"
@@ -66,7 +69,12 @@ class PlainLwe(NoisyParameters):
         """Of S, at 16 bits an entry."""
         return 2 * self.n * self.nbar
 
-    def unrunnable(self, backend: str) -> str | None:
+    @property
+    def lwe(self) -> Lwe:
+        draws = 4 * self.n * self.nbar + self.coefficients
+        return self.instance(self.n, self.q, self.n + self.nbar, draws)
+
+    def unrunnable(self, isa: Isa) -> str | None:
         if self.log_q > 16:
             return "the code computes in 16 bits, so q must be at most 2^16"
         if self.bits_per_coefficient > 8:
@@ -76,8 +84,8 @@ class PlainLwe(NoisyParameters):
                 "the code keeps its matrices on the stack, so n must be at most"
                 f" {MAX_RUNNABLE_ENTRIES // self.nbar} with {self.coefficients} coefficients"
             )
-        if backend != "ref" and (self.n % 16 or self.coefficients != 64):
-            return f"{backend} needs n to be a multiple of 16, and 64 coefficients; use ref"
+        if isa.vector_bits and (self.n % 16 or self.coefficients != 64):
+            return f"{isa.name} needs n to be a multiple of 16, and 64 coefficients; use ref"
         return None
 
 

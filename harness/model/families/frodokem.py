@@ -1,10 +1,11 @@
 """FrodoKEM: encryption from plain LWE with no hint, made IND-CCA by re-encryption."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import model_validator
 
 from harness.model.families.frodo import SEED_A_BYTES, PlainLwe, whole_bytes
+from harness.model.isa import Isa
 from harness.model.matrix_a import DEFAULT_MASTER_LENGTH, MasterLength, Method, check_master_length
 from harness.model.parameters import AnyCase
 from harness.model.scheme import Notion, Sizes
@@ -13,6 +14,9 @@ MIN_RUNNABLE_KEY_BITS = 64
 
 
 class FrodoKem(PlainLwe):
+    aliases: ClassVar = {"efrodokem": {"salted": False}}
+    wire_only = ("matrix", "salted", "method", "master_length")
+
     matrix: Annotated[Literal["aes", "shake"], AnyCase] = "aes"
     salted: bool = True
     method: Method = 0
@@ -43,13 +47,13 @@ class FrodoKem(PlainLwe):
             ss_bytes=self.key_bytes,
         )
 
-    def unrunnable(self, backend: str) -> str | None:
+    def unrunnable(self, isa: Isa) -> str | None:
         if self.coefficients * self.bits_per_coefficient < MIN_RUNNABLE_KEY_BITS:
             return (
                 "seeds and hashes are as long as the key, so coefficients × bits_per_coefficient"
                 f" must be at least {MIN_RUNNABLE_KEY_BITS}"
             )
-        return super().unrunnable(backend)
+        return super().unrunnable(isa)
 
 
 PARAMETERS = FrodoKem

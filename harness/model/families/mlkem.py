@@ -1,9 +1,13 @@
 """ML-KEM (FIPS 203). We have no code for it: its sets are analysed, and measured by adapters."""
 
+import math
 from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from harness.model.isa import Isa
+from harness.model.lwe import Lwe
+from harness.model.noise import Binomial
 from harness.model.parameters import Parameters, Whole
 from harness.model.scheme import Notion, Sizes
 
@@ -15,6 +19,7 @@ class MlKem(Parameters):
     """The fields are those of the standard's Table 2, with the defaults of ML-KEM-768."""
 
     family: ClassVar[str] = "mlkem"
+    caveats = ("Compression errors are taken as independent, and as adding no security.",)
 
     k: Annotated[Whole, Field(ge=1, le=64)]
     q: Annotated[Whole, Field(ge=5, le=1 << 16)] = 3329
@@ -48,7 +53,13 @@ class MlKem(Parameters):
             ss_bytes=_SEED_BYTES,
         )
 
-    def unrunnable(self, backend: str) -> str | None:
+    @property
+    def lwe(self) -> Lwe:
+        n, noise = self.k * DEGREE, Binomial(self.eta1) if self.eta1 == self.eta2 else None
+        sigma = math.sqrt(self.eta1 / 2)
+        return Lwe(n, self.q, sigma, n + DEGREE, noise=noise, draws=4 * n + DEGREE)
+
+    def unrunnable(self, isa: Isa) -> str | None:
         return "we have no ML-KEM code of our own, so its sets can only be analysed"
 
 

@@ -4,6 +4,8 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from harness.model.isa import Isa
+from harness.model.lwe import Lwe
 from harness.model.modular import is_prime
 from harness.model.noise import Binomial
 from harness.model.parameters import AnyCase, NoiseLaw, NoisyParameters, Whole, power_of_two
@@ -16,6 +18,7 @@ MAX_FAST_BINOMIAL = 63
 
 class NewHopeParameters(NoisyParameters):
     family: ClassVar[str] = "newhope"
+    wire_only = ("layout",)
 
     n: Annotated[Whole, power_of_two(32, 8192)] = 1024
     q: Annotated[Whole, Field(ge=3, le=1 << 24)] = 12289
@@ -58,14 +61,18 @@ class NewHopeParameters(NoisyParameters):
             ss_bytes=32,
         )
 
-    def unrunnable(self, backend: str) -> str | None:
+    @property
+    def lwe(self) -> Lwe:
+        return self.ring_instance(self.n, self.q)
+
+    def unrunnable(self, isa: Isa) -> str | None:
         if self.q >> 16:
             return "the public element is drawn from 16-bit words, so q must be below 2^16"
         if 2 * self.noise.bound >= self.q:
             return f"the noise reaches {self.noise.bound}, but must stay below q/2"
-        if backend != "ref" and not ((self.n, self.q) == (1024, 12289) and self.has_fast_noise):
+        if isa.vector_bits and not ((self.n, self.q) == (1024, 12289) and self.has_fast_noise):
             return (
-                f"{backend} needs n = 1024, q = 12289 and noise cbd:K with K up to"
+                f"{isa.name} needs n = 1024, q = 12289 and noise cbd:K with K up to"
                 f" {MAX_FAST_BINOMIAL}; use ref"
             )
         return None

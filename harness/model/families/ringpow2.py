@@ -3,10 +3,8 @@
 from typing import Annotated
 
 from harness.model.cyclotomic import MAX_DIMENSION, CyclotomicParameters
+from harness.model.isa import Isa
 from harness.model.parameters import Whole, power_of_two
-
-# The vector transforms work on two vectors at once.
-_SMALLEST_N = {"avx2": 32, "avx2-vartime": 32, "avx512": 64}
 
 
 class RingPow2Parameters(CyclotomicParameters):
@@ -20,10 +18,10 @@ class RingPow2Parameters(CyclotomicParameters):
     def dimension(self) -> int:
         return self.n
 
-    def unrunnable(self, backend: str) -> str | None:
-        if self.n < (smallest := _SMALLEST_N.get(backend, 0)):
-            return f"{backend} needs n of at least {smallest}, got {self.n}; use ref"
-        return super().unrunnable(backend)
+    def unrunnable(self, isa: Isa) -> str | None:
+        if self.n < (smallest := 2 * isa.lanes):  # the transforms work on two vectors at once
+            return f"{isa.name} needs n of at least {smallest}, got {self.n}; use ref"
+        return super().unrunnable(isa)
 
 
 PARAMETERS = RingPow2Parameters

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from harness.model.cyclotomic import MAX_DIMENSION, CyclotomicParameters
+from harness.model.isa import Isa
 from harness.model.modular import is_prime
 from harness.model.parameters import Whole
 
@@ -15,6 +16,8 @@ _LARGEST_M_VECTOR = 1021
 
 
 class RingPrimeParameters(CyclotomicParameters):
+    caveats = ("Errors cluster in a prime ring, so at high rates fewer exchanges fail.",)
+
     m: Annotated[Whole, Field(ge=3, le=MAX_DIMENSION)]
 
     @field_validator("m")
@@ -32,11 +35,11 @@ class RingPrimeParameters(CyclotomicParameters):
     def dimension(self) -> int:
         return self.m - 1
 
-    def unrunnable(self, backend: str) -> str | None:
-        largest = _LARGEST_M_PORTABLE if backend == "ref" else _LARGEST_M_VECTOR
+    def unrunnable(self, isa: Isa) -> str | None:
+        largest = _LARGEST_M_VECTOR if isa.vector_bits else _LARGEST_M_PORTABLE
         if self.m > largest:
-            return f"the transforms of {backend} reach m = {largest}, got {self.m}"
-        return super().unrunnable(backend)
+            return f"the transforms of {isa.name} reach m = {largest}, got {self.m}"
+        return super().unrunnable(isa)
 
 
 PARAMETERS = RingPrimeParameters

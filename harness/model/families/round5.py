@@ -1,12 +1,21 @@
 """Round5's unstructured sets: Learning with Rounding, with ternary secrets of fixed weight."""
 
+import math
 from contextlib import suppress
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from harness.model.matrix_a import DEFAULT_MASTER_LENGTH, MasterLength, Method, check_master_length
-from harness.model.parameters import Parameters, Whole, parse_whole, power_of_two
+from harness.model.isa import Isa
+from harness.model.lwe import Lwe
+from harness.model.matrix_a import (
+    DEFAULT_MASTER_LENGTH,
+    MasterLength,
+    Method,
+    PlainLattice,
+    check_master_length,
+)
+from harness.model.parameters import Whole, parse_whole, power_of_two
 from harness.model.scheme import Notion, Sizes
 
 MAX_MODULUS = 1 << 16
@@ -25,8 +34,14 @@ def _packed_bytes(count: int, modulus: int) -> int:
     return (count * modulus_bits(modulus) + 7) // 8
 
 
-class Round5(Parameters):
+class Round5(PlainLattice):
     family = "round5-agen"
+    aliases: ClassVar = {"round5-agen": {}, "r5n1": {}}
+    wire_only = ("seed_bytes", "cca", "method", "master_length")
+    caveats = (
+        "The hybrid attack on sparse secrets is left out, so these figures overstate security:"
+        " Round5's designers find it up to 18 bits cheaper than the primal attack.",
+    )
 
     d: Annotated[Whole, Field(ge=8, le=16384)]
     """The dimension."""
@@ -96,7 +111,12 @@ class Round5(Parameters):
     def notion(self) -> Notion:
         return "cca" if self.cca else "cpa"
 
-    def unrunnable(self, backend: str) -> str | None:
+    @property
+    def lwe(self) -> Lwe:
+        sigma = math.sqrt(((self.q // self.p) ** 2 - 1) / 12)
+        return Lwe(self.d, self.q, sigma, self.d + self.n, sigma / math.sqrt(self.h / self.d))
+
+    def unrunnable(self, isa: Isa) -> str | None:
         if self.d > MAX_RUNNABLE_DIMENSION or self.n > MAX_RUNNABLE_VECTORS:
             return (
                 "the code keeps its matrices on the stack, and runs sets with d up to"
