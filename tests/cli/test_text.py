@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.reports.formats import as_csv
-from harness.reports.records import results_of
 from harness.reports.summary import summary
 from harness.reports.text import compact
+from harness.results.groups import results_of
 from tests.support.runs import made_up_run
 
 

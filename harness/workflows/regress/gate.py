@@ -8,7 +8,7 @@ from harness.model.errors import ExitStatus, HarnessError, InputError
 from harness.model.progress import SILENT, Progress
 from harness.model.scheme import Problem
 from harness.model.verdict import DEFAULT_SIZE_THRESHOLD, DEFAULT_THRESHOLD, Finding, Judgement
-from harness.reports.records import MAIN_OPERATIONS
+from harness.results.result import MAIN_OPERATIONS
 from harness.system.processes import in_parallel
 from harness.workflows.job import Job, TimingOptions, start_job
 from harness.workflows.regress.checkout import is_checkout

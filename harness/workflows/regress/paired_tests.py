@@ -12,7 +12,7 @@ from harness.measure.rounds import Effort, Subject, run_rounds
 from harness.measure.timing import Bench, Observation
 from harness.model.progress import SILENT, Progress
 from harness.model.verdict import Finding, Verdict
-from harness.reports.records import MAIN_OPERATIONS
+from harness.results.result import MAIN_OPERATIONS
 from harness.workflows.job import Job
 
 EFFORTS = {
