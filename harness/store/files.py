@@ -64,7 +64,7 @@ def save_samples(run_file: Path, records: Iterable[Mapping[str, object]]) -> Non
 
 
 def run_files(results: Path, on_unreadable: Callable[[str], None] = lambda _: None) -> list[Path]:
-    """The run files of a store that must exist. A single file counts, whatever its name."""
+    """The run files of a store that must exist."""
     if not results.exists():
         raise InputError(f"{results}: no such folder; `harness run --all` makes one")
-    return RUNS.paths(results, on_unreadable) if results.is_dir() else [results]
+    return RUNS.paths(results, on_unreadable)

@@ -93,8 +93,10 @@ class Kind(Generic[Record]):
     def paths(
         self, results: Path, on_unreadable: Callable[[str], None] = lambda _: None
     ) -> list[Path]:
-        """The files of this kind in a store, which may also be a single file."""
-        found = [results] if results.is_file() else _files_under(results, on_unreadable)
+        """The files of this kind in a store. A single file of any name is also tried as a run."""
+        if results.exists() and not results.is_dir():
+            return [results] if self.suffix in (results.suffix, ".json") else []
+        found = _files_under(results, on_unreadable)
         return sorted(path for path in found if path.name.endswith(self.suffix))
 
     def read_all(

@@ -144,3 +144,8 @@ def test_null_cycles_are_left_out_and_released_nulls_are_kept():
     series = json.loads(RUNS.encode(RUN))["series"][0]
     assert ("cycles" in series, series["estimated_cycles"]) == (False, None)
     assert b"cycles" not in TLS_RUNS.encode(TLS_RUN)
+
+
+def test_a_single_run_file_is_read_whatever_its_name(tmp_path):
+    path = RUNS.write(tmp_path / "run.txt", RUN)
+    assert (read(RUNS, path), read(TLS_RUNS, path)) == (([RUN], []), ([], []))

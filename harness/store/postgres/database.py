@@ -90,6 +90,7 @@ class Database:
                 given,
             )
             changed = f"INSERT INTO decisions {_STATES} ON CONFLICT DO NOTHING RETURNING machine"
+            touched: set[str] = set()
             for (machine,) in execute(changed, given).fetchall():
                 for table, rows in topic.decide(self, machine).items():
                     execute(
@@ -98,6 +99,9 @@ class Database:
                         [machine],
                     )
                     self.insert(table, rows)
+                    touched |= {table, *topic.columns()}
+            for table in sorted(touched):  # without statistics, a dashboard can take seconds
+                execute(f"ANALYZE {table}")
 
     @contextmanager
     def writing(self) -> Iterator[None]:
