@@ -128,7 +128,7 @@ def test_a_tilted_campaign_resumes_with_its_weights_intact(tmp_path):
         proposal = SimpleNamespace(products=SimpleNamespace(noise_count=1 << 20))
         return count_tilted(Breaking(shards), None, proposal, start, 5, tmp_path / "saved", SILENT)
 
-    fresh = Checkpoint("id", "today", 1)
+    fresh = Checkpoint("id", "2026-01-01T00:00:00.000+00:00", 1)
     unbroken = count(5, fresh)
     for first in (1, 3):
         assert count(first, fresh).trials == first
