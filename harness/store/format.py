@@ -17,7 +17,6 @@ RUNS = Kind(
     omitted_if_null=("cycles",),
     sealed=True,
 )
-encode = RUNS.encode
 
 _SEAL_SCHEMA = {
     "type": "string",
@@ -27,7 +26,7 @@ _SEAL_SCHEMA = {
 
 
 def is_sealed(data: bytes) -> bool:
-    """Whether these bytes are just as `encode` wrote them, in this release's format."""
+    """Whether these bytes are just as `RUNS.encode` wrote them, in this release's format."""
     body = memoryview(data)[: -len(SEAL % 0)]
     return data.startswith(b'{\n"format": %d,' % FORMAT) and data.endswith(SEAL % zlib.crc32(body))
 

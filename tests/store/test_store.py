@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import harness as package
 from harness.model.errors import InputError
 from harness.store import files
-from harness.store.format import RUNS, encode, json_schema
+from harness.store.format import RUNS, json_schema
 from harness.store.kind import folder_name
 from harness.system.machine import argument_without_paths, without_paths
 from tests.support.cli import harness, records
@@ -17,13 +17,13 @@ from tests.support.environment import ROOT
 from tests.support.runs import made_up_run
 
 labels = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=200)
-ENCODED = encode(made_up_run({"a/ref": 100.0, "b/ref": "failed"})).decode()
+ENCODED = RUNS.encode(made_up_run({"a/ref": 100.0, "b/ref": "failed"})).decode()
 
 
 @given(labels, st.floats(0.1, 1e15))
 def test_a_run_survives_its_file(label, time):
     run = made_up_run({"a/ref": time, "b/ref": "skipped"}, machine=label)
-    assert RUNS.decode(encode(run).decode(), "file") == run
+    assert RUNS.decode(RUNS.encode(run).decode(), "file") == run
 
 
 @given(labels, labels)
@@ -71,7 +71,7 @@ def test_a_file_in_format_1_opens_whole():
             return len(now) == len(then) and all(map(holds, now, then))
         return now == then
 
-    assert holds(json.loads(encode(RUNS.decode(text, "file"))), json.loads(text))
+    assert holds(json.loads(RUNS.encode(RUNS.decode(text, "file"))), json.loads(text))
 
 
 def test_damaged_and_newer_files_are_named_and_the_rest_load(tmp_path):

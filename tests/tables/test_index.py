@@ -6,7 +6,7 @@ import pytest
 
 from harness.model.run import Environment, Revision
 from harness.store import files, index
-from harness.store.format import encode, is_sealed
+from harness.store.format import RUNS, is_sealed
 from harness.workflows import stored
 from harness.workflows.stored import stored_results, stored_snapshots
 from tests.support.runs import made_up_run
@@ -103,7 +103,7 @@ def test_a_sealed_file_that_will_not_decode_is_named_and_the_one_before_is_shown
 
 
 def test_any_changed_byte_breaks_the_seal():
-    data = encode(made_up_run({"a/ref": 1.0}))
+    data = RUNS.encode(made_up_run({"a/ref": 1.0}))
     assert is_sealed(data)
     for place in range(len(data)):
         assert not is_sealed(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :])
@@ -117,5 +117,5 @@ def test_snapshots_follow_the_chosen_series_in_time_order(tmp_path):
     old, new = stored_snapshots(tmp_path, pytest.fail, selectors=["A"], operations=["exchange"])
     assert (old.machine, old.unit, old.commit) == ("lab", "ticks", "abc")
     assert (old.kernel, old.microcode) == ("6.1", "0x2")
-    assert old.points == [("a", "ref", "gcc 12.2.0", "-O3", "exchange", 300, 291, 309)]
+    assert old.points == [("a", "ref", "gcc 12.2.0", "-O3", "exchange", 300, 291, 309, None)]
     assert [point.median for point in new.points] == [600]
