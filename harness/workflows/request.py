@@ -75,16 +75,6 @@ class Request:
     resume: bool
     matrix: bool
 
-    def __post_init__(self) -> None:
-        if self.resume and not self.cluster:
-            raise InputError("--resume and --baseline go with --lab or --scheduler")
-        if self.cluster and self.like:
-            raise InputError("--like repeats a run on this machine only; give it without a lab")
-        if self.cluster and self.machine is not None:
-            raise InputError(
-                "--machine cannot name several machines; a lab file gives their labels"
-            )
-
     def carry_out(self, command: Sequence[str], progress: Progress, lines: MachineLines) -> Outcome:
         if not self.cluster:
             return self._here(command, progress)

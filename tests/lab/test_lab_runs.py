@@ -177,5 +177,6 @@ def test_the_python_api_sends_its_sets_and_keeps_the_runs_of_the_hosts_that_work
     [run] = stored(results)
     found = {(r["run"], r["machine"], r["scheme"], r["status"]) for r in outcome.records}
     assert found == {(run.id, "alpha", "my-ring", "ok")}
-    assert "raised beta" in outcome.stderr
+    faults = outcome.stderr.partition("raised ")[2].splitlines()
+    assert sorted(line.split()[0] for line in faults) == ["beta", "gamma"]
     assert "Stored in" not in outcome.stderr

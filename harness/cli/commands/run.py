@@ -6,7 +6,7 @@ import typer
 
 from harness.cli import lab, options
 from harness.cli.commands.report import announce
-from harness.cli.groups import Group
+from harness.cli.groups import Borrowed, Group
 from harness.cli.output import Format, OutputFormat, emit, say, terminal_width
 from harness.cli.progress import progress_display
 from harness.model.errors import ExitStatus, InputError
@@ -21,7 +21,6 @@ PANEL = "Measure"
 def _request(
     selection: options.Selected,
     timing: options.AdaptiveTiming,
-    cluster: lab.Cluster,
     like: Annotated[
         str | None,
         typer.Option(
@@ -40,10 +39,22 @@ def _request(
     machine: options.MachineLabel = None,
     results: options.Results = options.DEFAULT_RESULTS,
     matrix: options.Matrix = False,
+    lab_file: lab.LabFile = None,
+    scheduler: lab.Scheduler = None,
+    lab_timeout: lab.Timeout = lab.DEFAULT_TIMEOUT_SECONDS,
     resume: lab.Resume = False,
+    baseline: Annotated[str | None, Borrowed()] = None,
 ) -> "Request":
     from harness.workflows.request import Request
 
+    if lab_file is None and scheduler is None:
+        if resume or baseline:
+            raise InputError("--resume and --baseline go with --lab or --scheduler")
+    elif like:
+        raise InputError("--like repeats a run on this machine only; give it without a lab")
+    elif machine is not None:
+        raise InputError("--machine cannot name several machines; a lab file gives their labels")
+    cluster = lab.cluster(lab_file, scheduler, lab_timeout)
     timing = replace(timing, constant_time=constant_time)
     return Request(selection, timing, cluster, results, machine, like, resume, matrix)
 
@@ -63,8 +74,6 @@ def command(
 
     Example: harness run newhope 'r5n1-1-*/avx2' --cc gcc --cc clang
     """
-    if baseline and not request.cluster:
-        raise InputError("--resume and --baseline go with --lab or --scheduler")
     with progress_display() as progress:
         outcome = request.carry_out(["harness", *sys.argv[1:]], progress, lab.machine_lines)
     _finish(outcome, output_format, _document(outcome, details, baseline))
