@@ -6,8 +6,6 @@ from harness.analysis.link import Link
 from harness.model.tls import TlsRun
 from harness.reports.provenance import distinct, noise_warning
 from harness.results.tls import TlsResult, tls_groups
-from harness.results.tls import tls_records as tls_records
-from harness.results.tls import tls_results as tls_results
 
 FEW_FOR_EACH_CLIENT = 4
 """With fewer connections in a window, filling and draining it is a large part of the time."""

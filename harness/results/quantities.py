@@ -21,6 +21,7 @@ from harness.results.result import MAIN_OPERATIONS, SETUP, Result
 Value = bool | int | float | str | None
 Record = dict[str, object]
 Scope = Literal["run", "scheme", "implementation", "operation"]
+NOT_MEASURED = "its run did not measure cycles"
 
 
 class Type(Enum):
@@ -159,7 +160,7 @@ def _cycles_reason(s: Subject) -> Value:
     if not s.series or s.series.cycles:
         return None
     if not s.run.clock.cycles_basis:
-        return "its run did not measure cycles"
+        return NOT_MEASURED
     return "it runs once in a process" if s.operation == SETUP else NEVER_UNDISTURBED
 
 

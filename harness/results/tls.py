@@ -13,7 +13,7 @@ from harness.model.selectors import names_of
 from harness.model.tls import Case, Flights, Handshake, Load, Server, Spread, TlsRun
 from harness.results.groups import NEVER_UNDISTURBED, enough_cycles, fallback_warning
 from harness.results.latest import latest
-from harness.results.quantities import Quantity, Record, Scope, Type, Value, quantity
+from harness.results.quantities import NOT_MEASURED, Quantity, Record, Scope, Type, Value, quantity
 from harness.results.result import unpaired_ratio
 
 IN_PROCESS = "in-process"
@@ -172,7 +172,7 @@ def _cycles_reason(s: _Subject) -> Value:
         return "nginx is timed by the wall clock"
     if not s.timed or s.timed.total_cycles:
         return None
-    return NEVER_UNDISTURBED if s.run.cycles_basis else "its run did not measure cycles"
+    return NEVER_UNDISTURBED if s.run.cycles_basis else NOT_MEASURED
 
 
 _TEXT, _COUNT, _REAL, _FLAG = Type.TEXT, Type.COUNT, Type.REAL, Type.FLAG
