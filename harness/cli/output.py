@@ -4,14 +4,14 @@ import contextlib
 import shutil
 import signal
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from harness.reports.formats import render
-from harness.reports.tables.model import Code, Document
+from harness.reports.tables.model import Document
 from harness.reports.text import printable
 
 WIDTH_WITHOUT_TERMINAL = 100
@@ -52,14 +52,11 @@ def warn(message: str) -> None:
 def emit(
     output_format: str,
     records: Sequence[Mapping[str, object]],
-    document: Document | Callable[[int], Iterable[str]],
+    document: Document,
     warnings: Iterable[str] = (),
 ) -> None:
     """Prints the records or the document. `warnings` are those in the document that records have
     no place for, so with JSON and CSV they go to standard error."""
-    if callable(document):
-        lines = () if Format(output_format).is_data else document(terminal_width())
-        document = map(Code, lines)
     write(render(output_format, records, document, terminal_width()))
     if Format(output_format).is_data:
         for warning in warnings:

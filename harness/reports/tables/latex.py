@@ -33,9 +33,9 @@ _SIGNS = {
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 
 
-def as_latex(document: Document | Table) -> str:
+def as_latex(document: Document) -> str:
     parts = []
-    for block in [document] if isinstance(document, Table) else document:
+    for block in document:
         match block:
             case Table():
                 parts.append("\n".join([*_table(block), *_notes(block)]))

@@ -1,7 +1,7 @@
 """A document of paragraphs and tables: what a command prints, before it is put in any format."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, InitVar, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Generic, Literal, TypeVar
 
 from harness.reports.text import MISSING
@@ -66,13 +66,6 @@ class Column:
         return all(cell.text in ("", MISSING) for cell in self.cells)
 
 
-class Field(Column):
-    def __init__(
-        self, key: str, title: str, cells: Sequence[Cell], left: bool = False, **rest: bool | str
-    ) -> None:
-        super().__init__(title, cells, left, key=key, **rest)  # type: ignore[arg-type]
-
-
 @dataclass(frozen=True)
 class Columns(Generic[_Row]):
     """A maker of columns that have a cell for each of `rows`. A cell of None is a missing one."""
@@ -92,7 +85,7 @@ class Columns(Generic[_Row]):
 class Table:
     keys: Sequence[Column]
     """The columns that name a row. A table that has none is never split."""
-    columns: Sequence[Column] = ()
+    columns: Sequence[Column]
     notes: Sequence[str] = ()
     command: str = ""
     """The command that makes this table again."""
@@ -105,10 +98,6 @@ class Table:
     has no titles, and wraps a row's other cells beside its keys, one under the other."""
     indent: int = 0
     """In a terminal."""
-    fields: InitVar[Sequence[Column]] = ()
-
-    def __post_init__(self, fields: Sequence[Column]) -> None:
-        object.__setattr__(self, "columns", self.columns or fields)
 
     @property
     def visible(self) -> list[Column]:
