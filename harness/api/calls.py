@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_type_hints
 
 from harness.api.keywords import by_keyword, flag, plain
 from harness.cli.groups import Group
-from harness.cli.progress import progress_display
+from harness.cli.progress import machine_lines, progress_display
 from harness.model.errors import MachineError
 from harness.model.progress import SILENT, Progress
 from harness.results.quantities import QUANTITIES, Record, Type
@@ -54,8 +54,6 @@ class Watcher(Progress):
 
     @contextmanager
     def machine_lines(self) -> Iterator[Callable[[str], Progress]]:
-        from harness.cli.lab import machine_lines
-
         quiet = self._display is SILENT
         with nullcontext(lambda _: SILENT) if quiet else machine_lines() as line_of:
             yield lambda label: Watcher(line_of(label), self._kept, f"{label}: ")

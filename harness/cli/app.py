@@ -23,10 +23,10 @@ _EPILOG = (
 
 
 class _Command(TyperCommand):
-    """A command whose help shows no Python types, and whose usage line reads as usual."""
+    """A command whose help shows no Python types and no `None`, and has the usual usage line."""
 
     def get_params(self, ctx: Any) -> list[Any]:
-        return _without_types(super().get_params(ctx))
+        return _tidied(super().get_params(ctx))
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         pieces = ["[OPTIONS]"]
@@ -39,11 +39,13 @@ class _Command(TyperCommand):
 
 class _Commands(TyperGroup):
     def get_params(self, ctx: Any) -> list[Any]:
-        return _without_types(super().get_params(ctx))
+        return _tidied(super().get_params(ctx))
 
 
-def _without_types(params: list[Any]) -> list[Any]:
+def _tidied(params: list[Any]) -> list[Any]:
     for param in params:
+        if param.default is None and hasattr(param, "show_default"):
+            param.show_default = False
         if getattr(param, "is_flag", False):
             param.metavar = ""
         elif param.param_type_name == "argument":

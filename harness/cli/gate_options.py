@@ -30,7 +30,6 @@ Externals = Annotated[
         "--external",
         metavar="PATH",
         help="Your own KEM in this repository; each revision's copy is used. Repeatable.",
-        show_default=False,
     ),
 ]
 

@@ -1,6 +1,7 @@
 """Options that several subcommands share, so that each means the same everywhere."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,7 +36,6 @@ Selectors = Annotated[
         metavar="[SELECTOR]...",
         help="A scheme, a family, scheme/backend, or a pattern such as 'r5n1-1-*/avx2'.",
         autocompletion=complete_name,
-        show_default=False,
     ),
 ]
 All = Annotated[bool, typer.Option("--all", help="Select everything.")]
@@ -48,27 +48,20 @@ MachineLabel = Annotated[
         "--machine",
         metavar="NAME",
         help="The label to store results under. Default: from the processor.",
-        show_default=False,
     ),
 ]
 Machines = Annotated[
     list[str] | None,
-    typer.Option(
-        "--machine", metavar="NAME", help="Only this machine. Repeatable.", show_default=False
-    ),
+    typer.Option("--machine", metavar="NAME", help="Only this machine. Repeatable."),
 ]
 RunIds = Annotated[
     list[str] | None,
     typer.Option(
-        "--run",
-        metavar="ID",
-        help="Only this run; the start of its id will do. Repeatable.",
-        show_default=False,
+        "--run", metavar="ID", help="Only this run; the start of its id will do. Repeatable."
     ),
 ]
 Params = Annotated[
-    list[Path] | None,
-    typer.Option(metavar="FILE", help="Your own parameter sets, in TOML.", show_default=False),
+    list[Path] | None, typer.Option(metavar="FILE", help="Your own parameter sets, in TOML.")
 ]
 Externals = Annotated[
     list[Path] | None,
@@ -76,7 +69,6 @@ Externals = Annotated[
         "--external",
         metavar="PATH",
         help="A plug-in, or a SUPERCOP or PQClean directory; it runs with your rights. Repeatable.",
-        show_default=False,
     ),
 ]
 Details = Annotated[bool, typer.Option("--details", help="Show every column, and the components.")]
@@ -84,118 +76,84 @@ Matrix = Annotated[
     bool, typer.Option("--matrix", help="Show every compiler and set of flags, not only the best.")
 ]
 
-_LIBRARIES = "Libraries"
+_library_option = partial(typer.Option, rich_help_panel="Libraries")
 Liboqs = Annotated[
     list[Path] | None,
-    typer.Option(
+    _library_option(
         metavar="PREFIX",
         help="Where liboqs is installed. Repeatable. Default: pkg-config's, or `harness setup`'s.",
-        rich_help_panel=_LIBRARIES,
-        show_default=False,
     ),
 ]
 Openssl = Annotated[
     list[Path] | None,
-    typer.Option(
-        metavar="PREFIX",
-        help="Where OpenSSL is installed. Repeatable. Default: pkg-config's.",
-        rich_help_panel=_LIBRARIES,
-        show_default=False,
+    _library_option(
+        metavar="PREFIX", help="Where OpenSSL is installed. Repeatable. Default: pkg-config's."
     ),
 ]
 NoLibraries = Annotated[
-    bool,
-    typer.Option(
-        "--no-libraries", help="Leave out liboqs and OpenSSL.", rich_help_panel=_LIBRARIES
-    ),
+    bool, _library_option("--no-libraries", help="Leave out liboqs and OpenSSL.")
 ]
 
-_BUILD = "Build"
+build_option = partial(typer.Option, rich_help_panel="Build")
 Compilers = Annotated[
     list[str] | None,
-    typer.Option(
+    build_option(
         "--cc",
         metavar="COMPILER",
         help="gcc, clang, zig or a path. Repeatable. Default: $CC, or cc.",
-        rich_help_panel=_BUILD,
-        show_default=False,
     ),
 ]
 Cflags = Annotated[
     list[str] | None,
-    typer.Option(
-        metavar="FLAGS",
-        help="One set of flags, in place of -O3. Repeatable.",
-        rich_help_panel=_BUILD,
-        show_default=False,
-    ),
+    build_option(metavar="FLAGS", help="One set of flags, in place of -O3. Repeatable."),
 ]
 
-_MEASURE = "Measurement"
-Quick = Annotated[bool, typer.Option("--quick", help="Measure less.", rich_help_panel=_MEASURE)]
-Thorough = Annotated[
-    bool,
-    typer.Option("--thorough", help="Measure more, for publication.", rich_help_panel=_MEASURE),
-]
+_timing_option = partial(typer.Option, rich_help_panel="Measurement")
+Quick = Annotated[bool, _timing_option("--quick", help="Measure less.")]
+Thorough = Annotated[bool, _timing_option("--thorough", help="Measure more, for publication.")]
 Seed = Annotated[
     int | None,
-    typer.Option(
-        min=0,
-        max=2**53,
-        metavar="N",
-        help="Fixes keys, orders and layouts. Default: a fresh one.",
-        rich_help_panel=_MEASURE,
-        show_default=False,
+    _timing_option(
+        min=0, max=2**53, metavar="N", help="Fixes keys, orders and layouts. Default: a fresh one."
     ),
 ]
 Core = Annotated[
     int | None,
-    typer.Option(
-        min=0,
-        metavar="N",
-        help="The core to pin to. Default: the last of the fastest.",
-        rich_help_panel=_MEASURE,
-        show_default=False,
+    _timing_option(
+        min=0, metavar="N", help="The core to pin to. Default: the last of the fastest."
     ),
 ]
 ClockName = Annotated[
     str | None,
-    typer.Option(
+    _timing_option(
         "--clock",
         metavar="NAME",
         help="perf-cycles, tsc, cntvct or monotonic. Default: the first that works.",
-        rich_help_panel=_MEASURE,
-        show_default=False,
     ),
 ]
 Timeout = Annotated[
     int,
-    typer.Option(
+    _timing_option(
         min=1,
         max=SECONDS_IN_A_DAY,
         metavar="SECONDS",
         help="How long a call may take before it counts as hung.",
-        rich_help_panel=_MEASURE,
     ),
 ]
 Precision = Annotated[
     str | None,
-    typer.Option(
+    _timing_option(
         metavar="PERCENT",
         help="The half-width wanted of each 95% interval of cycles."
         " Default: 1%, or 3% with --quick and 0.5% with --thorough.",
-        rich_help_panel=_MEASURE,
-        show_default=False,
     ),
 ]
 MaxSeconds = Annotated[
     float | None,
-    typer.Option(
+    _timing_option(
         metavar="SECONDS",
         help="The most time for the timing, which first completes the few rounds that an"
         " interval needs.",
-        rich_help_panel=_MEASURE,
-        show_default=False,
     ),
 ]
 

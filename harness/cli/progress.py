@@ -1,53 +1,45 @@
-"""The progress bar."""
+"""Progress bars for a terminal, and lines for a log."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 from harness.cli.output import say
 from harness.model.progress import Progress
+from harness.reports.text import printable
 
 if TYPE_CHECKING:
     import rich.progress
 
 
 class _Lines(Progress):
-    """For logs: one line for each stage."""
+    """For logs: one line for each stage. `label` names a lab's machine."""
 
-    def __init__(self) -> None:
-        self._title = ""
+    def __init__(self, label: str = "") -> None:
+        self._label, self._title = label, ""
 
     def stage(self, title: str, total: float) -> None:
-        if title != self._title:
-            say(f"{title}...")
+        is_final_state = self._label and not total
+        if title != self._title and not is_final_state:
+            self.note(f"{title}...")
         self._title = title
 
     def note(self, message: str) -> None:
-        say(message)
+        say(f"{self._label}: {message}" if self._label else message)
 
 
-class _Bar(Progress):
+class _Bar(_Lines):
     """Draws only when work advances, which is between timing processes, never during one."""
 
-    def __init__(self) -> None:
-        self._bar: rich.progress.Progress | None = None
+    _bar: "rich.progress.Progress | None" = None
 
     def stage(self, title: str, total: float) -> None:
-        from rich import console, progress
+        from rich.progress import TimeRemainingColumn
 
         self.close()
-        self._bar = progress.Progress(
-            progress.TextColumn("{task.description}", markup=False),
-            progress.BarColumn(),
-            progress.TaskProgressColumn(),
-            progress.TimeRemainingColumn(),
-            progress.TextColumn("left"),
-            console=console.Console(stderr=True),
-            auto_refresh=False,
-            transient=True,
-            redirect_stdout=False,
-        )
+        self._bar = _bars("{task.description}", TimeRemainingColumn(), last="left")
         self._bar.add_task(title, total=total)
         self._bar.start()
 
@@ -57,21 +49,58 @@ class _Bar(Progress):
             if bar.finished:
                 bar.stop()
 
-    def note(self, message: str) -> None:
-        say(message)
-
     def close(self) -> None:
         if self._bar:
             self._bar.stop()
 
 
+class _MachineBar(_Lines):
+    """One machine's bar, among those of a lab."""
+
+    def __init__(self, label: str, bars: "rich.progress.Progress") -> None:
+        super().__init__(label)
+        self._bars = bars
+        self._task = bars.add_task("Connecting", total=None, label=printable(label))
+
+    def stage(self, title: str, total: float) -> None:
+        self._bars.reset(
+            self._task, total=total or 1, completed=not total, description=printable(title)
+        )
+
+    def advance(self, amount: float = 1) -> None:
+        self._bars.update(self._task, advance=amount, refresh=True)
+
+
+def _bars(first: str, *more: "rich.progress.ProgressColumn", last: str) -> "rich.progress.Progress":
+    from rich import console, progress
+
+    return progress.Progress(
+        progress.TextColumn(first, markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        *more,
+        progress.TextColumn(last, markup=False),
+        console=console.Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+    )
+
+
 @contextmanager
 def progress_display() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
-        yield _Lines()
-        return
     bar = _Bar()
     try:
-        yield bar
+        yield bar if sys.stderr.isatty() else _Lines()
     finally:
         bar.close()
+
+
+@contextmanager
+def machine_lines() -> Iterator[Callable[[str], Progress]]:
+    """Gives each label's line. A stage of no work is a final state."""
+    if not sys.stderr.isatty():
+        yield cache(_Lines)
+        return
+    with _bars("{task.fields[label]}", last="{task.description}") as bars:
+        yield cache(lambda label: _MachineBar(label, bars))

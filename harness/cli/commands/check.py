@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from harness.model.errors import ExitStatus, InputError, nearest
 from harness.model.run import CONSTANT_TIME_METHODS
 
 PANEL = "Verify"
-_CONSTANT_TIME = "Constant time"
+_constant_time_option = partial(typer.Option, rich_help_panel="Constant time")
 
 
 def command(
@@ -21,40 +22,32 @@ def command(
     vectors: Annotated[
         Path | None,
         typer.Option(
-            metavar="PATH",
-            help="A .rsp file of vectors, or a folder of <scheme>.rsp files.",
-            show_default=False,
+            metavar="PATH", help="A .rsp file of vectors, or a folder of <scheme>.rsp files."
         ),
     ] = None,
     constant_time: Annotated[
         bool,
-        typer.Option(
+        _constant_time_option(
             "--constant-time",
             help="Also look for secret branches, indices and divisions, and for timing leaks.",
-            rich_help_panel=_CONSTANT_TIME,
         ),
     ] = False,
     methods: Annotated[
         list[str] | None,
-        typer.Option(
+        _constant_time_option(
             "--method",
             metavar="NAME",
             help="Only this method: valgrind, divisions or timing. Repeatable.",
-            rich_help_panel=_CONSTANT_TIME,
-            show_default=False,
         ),
     ] = None,
     output_format: OutputFormat = Format.TABLE,
     sanitize: Annotated[
-        bool, typer.Option("--sanitize", help="Run under ASan and UBSan.", rich_help_panel="Build")
+        bool, options.build_option("--sanitize", help="Run under ASan and UBSan.")
     ] = False,
     emulator: Annotated[
         str | None,
-        typer.Option(
-            metavar="COMMAND",
-            help="Runs what a cross compiler builds, such as qemu-aarch64.",
-            rich_help_panel="Build",
-            show_default=False,
+        options.build_option(
+            metavar="COMMAND", help="Runs what a cross compiler builds, such as qemu-aarch64."
         ),
     ] = None,
     results: options.UnusedResults = None,

@@ -24,9 +24,7 @@ def _request(
     base: Annotated[
         str,
         typer.Argument(
-            help="One implementation, as scheme/backend.",
-            autocompletion=options.complete_name,
-            show_default=False,
+            help="One implementation, as scheme/backend.", autocompletion=options.complete_name
         ),
     ],
     others: Annotated[
@@ -35,7 +33,6 @@ def _request(
             metavar="OTHER...",
             help="Selectors to compare with it.",
             autocompletion=options.complete_name,
-            show_default=False,
         ),
     ],
     selection: Annotated[

@@ -36,18 +36,12 @@ def command(
     trials: Annotated[
         str | None,
         typer.Option(
-            metavar="N",
-            help="Such as 50000, 1e6 or 2^20. Default: 100000 plain, 20000 tilted.",
-            show_default=False,
+            metavar="N", help="Such as 50000, 1e6 or 2^20. Default: 100000 plain, 20000 tilted."
         ),
     ] = None,
     replay: Annotated[
         str | None,
-        typer.Option(
-            metavar="SEED",
-            help="Rerun the one exchange with this failure seed.",
-            show_default=False,
-        ),
+        typer.Option(metavar="SEED", help="Rerun the one exchange with this failure seed."),
     ] = None,
     machine: options.MachineLabel = None,
     results: options.Results = options.DEFAULT_RESULTS,
@@ -60,7 +54,6 @@ def command(
             metavar="N",
             help="Use at most this many cores. The results stay the same.",
             rich_help_panel="Measurement",
-            show_default=False,
         ),
     ] = None,
     resume: lab.AlwaysResumed = False,

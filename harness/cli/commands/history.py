@@ -21,7 +21,6 @@ def command(
             "--operation",
             metavar="NAME",
             help="An operation or a component. Repeatable. Default: the four operations.",
-            show_default=False,
         ),
     ] = None,
     threshold: Annotated[

@@ -15,9 +15,7 @@ def command(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...",
-            help="A SUPERCOP data file or speed_kem's output, gzipped or not.",
-            show_default=False,
+            metavar="FILE...", help="A SUPERCOP data file or speed_kem's output, gzipped or not."
         ),
     ],
     machine: Annotated[
@@ -25,7 +23,6 @@ def command(
         typer.Option(
             metavar="NAME",
             help="The label to store the runs under. Default: from what the file says.",
-            show_default=False,
         ),
     ] = None,
     results: options.Results = options.DEFAULT_RESULTS,

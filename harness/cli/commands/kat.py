@@ -21,7 +21,6 @@ def command(
         typer.Argument(
             help="scheme/backend; a scheme alone means its first back end.",
             autocompletion=options.complete_name,
-            show_default=False,
         ),
     ],
     selection: Annotated[

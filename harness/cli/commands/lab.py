@@ -5,7 +5,7 @@ import typer
 
 from harness.cli import lab, options
 from harness.cli.output import Format, OutputFormat, emit
-from harness.cli.progress import progress_display
+from harness.cli.progress import machine_lines, progress_display
 from harness.model.errors import ExitStatus, InputError
 
 if TYPE_CHECKING:
@@ -20,12 +20,10 @@ command = typer.Typer(
 )
 
 File = Annotated[
-    Path | None,
-    typer.Argument(metavar="[FILE]", help="The lab file. Default: lab.toml.", show_default=False),
+    Path | None, typer.Argument(metavar="[FILE]", help="The lab file. Default: lab.toml.")
 ]
 FileAsOption = Annotated[
-    Path | None,
-    typer.Option("--lab", metavar="FILE", help="The same as FILE.", show_default=False),
+    Path | None, typer.Option("--lab", metavar="FILE", help="The same as FILE.")
 ]
 
 
@@ -44,7 +42,6 @@ def setup(
         typer.Option(
             metavar="DIR",
             help="Send these wheels too, for machines with another Python or architecture.",
-            show_default=False,
         ),
     ] = None,
     output_format: OutputFormat = Format.TABLE,
@@ -56,7 +53,7 @@ def setup(
 
     spec = _cluster_spec(file, lab_file, None, timeout)
     assert spec.lab
-    with lab.machine_lines() as line_of:
+    with machine_lines() as line_of:
         findings = set_up(spec.lab, timeout, offline, wheels, line_of)
     _report(findings, output_format)
 
@@ -74,7 +71,7 @@ def check(
     from harness.workflows.lab import upkeep
 
     spec = _cluster_spec(file, lab_file, scheduler, timeout)
-    with progress_display() as progress, lab.machine_lines() as line_of:
+    with progress_display() as progress, machine_lines() as line_of:
         findings = upkeep.check(spec, progress, line_of)
     _report(findings, output_format)
 

@@ -19,7 +19,6 @@ def command(
             metavar="URL",
             envvar="HARNESS_DATABASE",
             help="postgresql://USER@HOST/DATABASE. Put the password in PGPASSWORD or ~/.pgpass.",
-            show_default=False,
         ),
     ] = None,
     results: options.Results = options.DEFAULT_RESULTS,

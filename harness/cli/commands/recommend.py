@@ -18,9 +18,7 @@ Course = Callable[[Callable[[str], None]], "list[Advice]"]
 
 
 def _need(text: str, *names: str, metavar: str | None = None, panel: str = "Requirements") -> Any:
-    return typer.Option(
-        *names, help=text, metavar=metavar, rich_help_panel=panel, show_default=False
-    )
+    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel=panel)
 
 
 def _link(text: str) -> Any:
@@ -35,12 +33,10 @@ def _request(
         typer.Option(
             metavar="FILE",
             help="A TOML policy, or web-server, constrained-device or long-term. Flags override.",
-            show_default=False,
         ),
     ] = None,
     rank_by: Annotated[
-        str | None,
-        typer.Option(metavar="COST", help="handshake (the default) or server.", show_default=False),
+        str | None, typer.Option(metavar="COST", help="handshake (the default) or server.")
     ] = None,
     no_tls: Annotated[
         bool, typer.Option("--no-tls", help="Rank bare KEMs, even if the store has TLS costs.")

@@ -39,12 +39,10 @@ def command(
     selection: gate_options.Selected,
     how: gate_options.Gate,
     baseline: Annotated[
-        str | None,
-        typer.Option(metavar="A", help="A git revision, or an external path.", show_default=False),
+        str | None, typer.Option(metavar="A", help="A git revision, or an external path.")
     ] = None,
     candidate: Annotated[
-        str | None,
-        typer.Option(metavar="B", help="The same. Default: the working tree.", show_default=False),
+        str | None, typer.Option(metavar="B", help="The same. Default: the working tree.")
     ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Time byte-identical plug-ins too.")
@@ -64,7 +62,6 @@ def command(
             "--output",
             metavar="FILE",
             help="Also write the verdict as .md, .tex, .xml (JUnit), .json or .csv. Repeatable.",
-            show_default=False,
         ),
     ] = None,
     details: options.Details = False,
@@ -84,7 +81,6 @@ def command(
             metavar="N",
             help="For the same source, and for each slowdown. Default: 20.",
             rich_help_panel=_CALIBRATION,
-            show_default=False,
         ),
     ] = None,
     slowdowns: Annotated[
@@ -94,7 +90,6 @@ def command(
             metavar="PERCENT",
             help="A slowdown to plant. Repeatable. Default: 3%, 5% and 10%.",
             rich_help_panel=_CALIBRATION,
-            show_default=False,
         ),
     ] = None,
     results: options.UnusedResults = None,

@@ -19,7 +19,6 @@ def command(
         typer.Option(
             metavar="FILE",
             help="An .html file, or .svg or .pdf with --chart. Default: report.html in the store.",
-            show_default=False,
         ),
     ] = None,
     machines: options.Machines = None,
@@ -31,7 +30,6 @@ def command(
             metavar="LEVEL",
             help="For time against bytes: computed bits (128), a claimed category (category-3), or"
             " any. Default: 128 if two schemes reach it.",
-            show_default=False,
         ),
     ] = None,
     chart: Annotated[
@@ -40,7 +38,6 @@ def command(
             metavar="NAME",
             help="Export one chart: tradeoff, speedups, components, methods-time, methods-memory,"
             " tls-handshakes, tls-server, security, failures, machines or history.",
-            show_default=False,
         ),
     ] = None,
     view: Annotated[
@@ -49,7 +46,6 @@ def command(
             metavar="NAME",
             help="The chart's operation, back end, attacker, certificate or implementation, as its"
             " menu on the page offers them.",
-            show_default=False,
         ),
     ] = None,
 ) -> None:

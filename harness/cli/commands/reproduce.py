@@ -17,12 +17,8 @@ PANEL = "Analyse"
 
 def command(
     timing: Annotated["TimingOptions", Group(options.timing, without=options.BUILD_OPTIONS)],
-    paper: Annotated[
-        str | None, typer.Argument(help="Default: every paper.", show_default=False)
-    ] = None,
-    table: Annotated[
-        str | None, typer.Argument(help="Default: all its tables.", show_default=False)
-    ] = None,
+    paper: Annotated[str | None, typer.Argument(help="Default: every paper.")] = None,
+    table: Annotated[str | None, typer.Argument(help="Default: all its tables.")] = None,
     list_only: Annotated[bool, typer.Option("--list", help="Only list the tables.")] = False,
     no_timing: Annotated[
         bool, typer.Option("--no-timing", help="Compile and measure nothing.")

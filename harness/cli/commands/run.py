@@ -8,7 +8,7 @@ from harness.cli import lab, options
 from harness.cli.commands.report import announce
 from harness.cli.groups import Borrowed, Group
 from harness.cli.output import Format, OutputFormat, emit, say, terminal_width
-from harness.cli.progress import progress_display
+from harness.cli.progress import machine_lines, progress_display
 from harness.model.errors import ExitStatus, InputError
 from harness.reports.tables.model import Code, Document
 
@@ -24,9 +24,7 @@ def _request(
     like: Annotated[
         str | None,
         typer.Option(
-            metavar="RUN",
-            help="Repeat this run, given by its id or file, and say what differs.",
-            show_default=False,
+            metavar="RUN", help="Repeat this run, given by its id or file, and say what differs."
         ),
     ] = None,
     constant_time: Annotated[
@@ -75,7 +73,7 @@ def command(
     Example: harness run newhope 'r5n1-1-*/avx2' --cc gcc --cc clang
     """
     with progress_display() as progress:
-        outcome = request.carry_out(["harness", *sys.argv[1:]], progress, lab.machine_lines)
+        outcome = request.carry_out(["harness", *sys.argv[1:]], progress, machine_lines)
     _finish(outcome, output_format, _document(outcome, details, baseline))
 
 

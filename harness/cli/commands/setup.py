@@ -17,10 +17,7 @@ class Library(StrEnum):
 def command(
     library: Annotated[Library, typer.Argument(case_sensitive=False, help="What to build.")],
     jobs: Annotated[
-        int | None,
-        typer.Option(
-            min=1, metavar="N", help="Compilers at once. Default: one a core.", show_default=False
-        ),
+        int | None, typer.Option(min=1, metavar="N", help="Compilers at once. Default: one a core.")
     ] = None,
     results: options.UnusedResults = None,
 ) -> None:

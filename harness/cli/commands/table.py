@@ -60,12 +60,9 @@ def command(
             case_sensitive=False,
             metavar="FORMAT",
             help=f"{', '.join(TableFormat)}. Default: by the ending of --output, else table.",
-            show_default=False,
         ),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write here.", show_default=False)
-    ] = None,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here.")] = None,
     tls: Annotated[
         bool, typer.Option("--tls", help="The results of `harness tls`, in place of the KEMs'.")
     ] = False,
@@ -79,7 +76,6 @@ def command(
             help="implementation, build, or scheme: its fastest back end, but one that may leak"
             " only if no other was timed.",
             rich_help_panel=_SHAPE,
-            show_default=False,
         ),
     ] = None,
     columns: Annotated[
@@ -88,7 +84,6 @@ def command(
             metavar="NAMES",
             help="Operations, components, sizes and estimates, such as encaps,gen_a,pk_bytes.",
             rich_help_panel=_SHAPE,
-            show_default=False,
         ),
     ] = None,
     baseline: Annotated[
@@ -97,7 +92,6 @@ def command(
             metavar="SELECTOR",
             help="Add ratios to this scheme or implementation; '*/ref' is each scheme's own.",
             rich_help_panel=_SHAPE,
-            show_default=False,
         ),
     ] = None,
     unit: Annotated[
@@ -107,7 +101,6 @@ def command(
             help="Real time in place of cycles or ticks. Undisturbed cycles become the time that"
             " they took.",
             rich_help_panel=_SHAPE,
-            show_default=False,
         ),
     ] = None,
 ) -> None:
