@@ -35,7 +35,7 @@ def estimate(parameters: Parameters) -> Estimate | str:
     return Estimate(
         log2_failure=None if wrong is None else min(0.0, wrong),
         failure_kind=failure.per_symbol.kind,
-        failure_method=failure.method,
+        failure_method=failure.model.method,
         log2_wrong_symbols=wrong,
         security_kind=kind,
         security_method=f"core-SVP, σ = {lwe.sigma:.4g}, up to {lwe.max_samples} samples",

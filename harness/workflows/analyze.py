@@ -10,18 +10,16 @@ from pathlib import Path
 from harness.analysis.security.renyi import divergence, log_divergence
 from harness.build.cache import key_of
 from harness.catalog.mlkem import mlkem_schemes
-from harness.catalog.sets import read_parameter_file
-from harness.model.errors import InputError, MachineError
+from harness.model.errors import MachineError
 from harness.model.estimate import Estimate, RenyiClaim
 from harness.model.families import model_for, parameters_of
-from harness.model.isa import ISAS
 from harness.model.progress import SILENT, Progress
-from harness.model.scheme import Scheme
-from harness.model.selectors import choose, names_of
+from harness.model.scheme import Implementation, Scheme, Source
 from harness.papers.tables import claimed_divergence
 from harness.reports.analysis import Analysis
 from harness.system.files import cache_directory, write_atomically
-from harness.workflows.selection import Selection, open_catalog
+from harness.workflows.libraries import LibraryChoice
+from harness.workflows.selection import Selection, select
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _SOURCES = (
@@ -82,29 +80,12 @@ def _outcomes(schemes: Sequence[Scheme], progress: Progress) -> list[tuple[Schem
 
 
 def _select(selection: Selection, progress: Progress) -> list[Scheme]:
-    """Analysis needs no code, so ML-KEM and users' sets of it can be chosen too."""
-    if selection.everything and selection.selectors:
-        raise InputError("give --all or selectors, not both")
-    catalog = open_catalog(replace(selection, params=()), progress)
-    schemes = {found.scheme.id: found.scheme for found in catalog.implementations}
-    schemes |= {scheme.id: scheme for scheme in mlkem_schemes()}
-    names = {name: names_of(scheme) for name, scheme in schemes.items()}
-    for found in catalog.implementations:
-        names[found.scheme.id] += names_of(found.scheme, found.backend)
-    brought = dict.fromkeys(found.scheme.id for found in catalog.brought)
-    for path in selection.params:
-        for scheme, _ in read_parameter_file(path):
-            if scheme.id in schemes:
-                raise InputError(f"{path}: the id {scheme.id} is already in use; choose another")
-            schemes[scheme.id], brought[scheme.id] = replace(scheme, custom=True), None
-            names[scheme.id] = [name for backend in ISAS for name in names_of(scheme, backend)]
-    if selection.selectors:
-        return choose(selection.selectors, list(schemes.values()), lambda scheme: names[scheme.id])
-    if selection.everything:
-        return [scheme for name, scheme in schemes.items() if scheme.kind or name in brought]
-    if not brought:
-        raise InputError("nothing is selected; give --all, or a name from `harness list`")
-    return [schemes[name] for name in brought]
+    """The selected schemes. Analysis needs no code, so ML-KEM is there even with no library."""
+    mlkem = [Implementation(scheme, "ref", Source()) for scheme in mlkem_schemes()]
+    if selection.everything:  # the libraries have no other scheme whose parameters we know
+        selection = replace(selection, libraries=LibraryChoice(wanted=False))
+    chosen = select(selection, progress, also=mlkem)
+    return list({found.scheme.id: found.scheme for found in chosen}.values())
 
 
 def _renyi_claim(scheme: Scheme) -> RenyiClaim | None:

@@ -57,11 +57,14 @@ def _names(found: Implementation) -> list[str]:
     return names
 
 
-def open_catalog(selection: Selection, progress: Progress = SILENT) -> Catalog:
+def open_catalog(
+    selection: Selection, progress: Progress = SILENT, also: Sequence[Implementation] = ()
+) -> Catalog:
     standing = catalogued()
     libraries = find_libraries(selection.libraries, selection.selectors)
     if libraries.implementations:
         standing += admit(libraries.implementations, standing)
+    standing += also
     brought = custom(selection.params, (n for i in standing for n in names_of(i.scheme)))
     if selection.externals:
         from harness.workflows.external.discovery import discover
@@ -71,10 +74,13 @@ def open_catalog(selection: Selection, progress: Progress = SILENT) -> Catalog:
     return Catalog(standing, brought, libraries.advice)
 
 
-def select(selection: Selection, progress: Progress = SILENT) -> list[Implementation]:
+def select(
+    selection: Selection, progress: Progress = SILENT, also: Sequence[Implementation] = ()
+) -> list[Implementation]:
+    """The selected implementations, out of the catalog and `also`."""
     if selection.everything and selection.selectors:
         raise InputError("give --all or selectors, not both")
-    catalog = open_catalog(selection, progress)
+    catalog = open_catalog(selection, progress, also)
     if selection.everything:
         if catalog.advice:
             progress.note(catalog.advice)

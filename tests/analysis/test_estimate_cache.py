@@ -1,9 +1,11 @@
+import importlib
 import os
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
+import grimp
 import pytest
 
 from harness.analysis import estimator
@@ -80,17 +82,14 @@ def test_cached_figures_need_no_numpy(computed):
 
 
 def test_the_key_covers_every_module_that_the_estimator_imports():
-    script = (
-        "import sys, harness.analysis.estimator\n"
-        "for name, module in sys.modules.items():\n"
-        "    if name.startswith('harness.'): print(module.__file__)"
+    imported = grimp.build_graph("harness", cache_dir=None).find_upstream_modules(
+        estimator.__name__
     )
-    listing = subprocess.check_output([sys.executable, "-c", script], text=True)
-    imported = set(map(Path, listing.splitlines()))
+    files = {Path(importlib.import_module(name).__file__) for name in imported}
     covered = [set((ROOT / "harness").glob(pattern)) for pattern in analyze._SOURCES]
     assert all(covered), "a pattern matches nothing"
-    bare_packages = {ROOT / f"harness/{name}/__init__.py" for name in ("analysis", "model")}
-    assert imported.difference(*covered) == bare_packages
+    assert len(files) > 20
+    assert not files.difference(*covered)
 
 
 def test_mlkem_sizes_are_the_standards():
