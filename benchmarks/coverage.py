@@ -11,8 +11,8 @@ from collections import Counter
 from contextlib import ExitStack
 from statistics import median
 
+from harness.measure.cores import chosen_core
 from harness.system import processes
-from harness.workflows.job import chosen_core
 
 
 def main(arguments: list[str]) -> None:

@@ -25,7 +25,7 @@ from harness.lab.settings import CONFIGURATION, LISTENING
 from harness.measure.study_shards import Workforce
 from harness.model.campaign import Checkpoint, Counts
 from harness.model.progress import SILENT, Progress
-from harness.system.machine import cpu_name
+from harness.system.cpu import cpu_name
 from harness.workflows.failures.campaign import Plan
 from harness.workflows.failures.plain import count_plain
 from harness.workflows.lab.failures import crew_for

@@ -10,7 +10,7 @@ from pathlib import Path
 from floors import WORK, floor_ticks, vector_isas
 
 from harness.model.scheme import Implementation
-from harness.system.machine import cpu_name
+from harness.system.cpu import cpu_name
 from harness.workflows.compare import compare
 from harness.workflows.job import TimingOptions
 from harness.workflows.libraries import LibraryChoice

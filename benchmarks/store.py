@@ -16,7 +16,7 @@ from pathlib import Path
 
 from harness.catalog.families import catalogued
 from harness.model import run as model
-from harness.reports.records import MAIN_OPERATIONS
+from harness.results.result import MAIN_OPERATIONS
 from harness.store import files
 from harness.store.index import SETTLED_NS
 from harness.workflows.analyze import estimates

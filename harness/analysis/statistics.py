@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-CONTENDED_RATIO = 1.1
-"""A busy neighbour costs 20% or more; quiet processes differ by a few percent."""
-
 
 @dataclass(frozen=True)
 class Interval:
@@ -53,7 +50,7 @@ def paired_ratio(
     return Interval(math.exp(found.centre), low, high)
 
 
-def stepless_median(samples: Sequence[int]) -> float:
+def stepless_median(samples: Sequence[float]) -> float:
     """The mean of the middle fifth: a median that is not tied to the clock's step.
 
     Timestamp counters advance tens of ticks at a time. Plain medians would land on the same step
@@ -63,11 +60,6 @@ def stepless_median(samples: Sequence[int]) -> float:
     cut = min(2 * len(ordered) // 5 + (len(ordered) % 5 > 2), (len(ordered) - 1) // 2)
     middle = ordered[cut : len(ordered) - cut]
     return sum(middle) / len(middle)
-
-
-def quiet_limit(yardsticks: Sequence[float]) -> float:
-    """The slowest yardstick of a quiet process. The very fastest may be flukes of turbo."""
-    return CONTENDED_RATIO * sorted(yardsticks)[len(yardsticks) // 20]
 
 
 def failure_upper_bound(failures: int, trials: int, *, confidence: float = 0.95) -> float:

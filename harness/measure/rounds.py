@@ -1,16 +1,20 @@
 """Rounds of fresh processes. Each round visits every group once, so that each implementation's
 observations are spread over the whole job."""
 
+import math
 import random
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from harness.build.builder import Built
 from harness.build.layout import relink
+from harness.measure.revisits import Goal
 from harness.measure.runner import PluginError
-from harness.measure.timing import Bench, Observation, observe
+from harness.measure.timing import Bench, Observation, Order, Wait, observe
 from harness.model.errors import MachineError
 from harness.model.progress import SILENT, Progress
 from harness.system.files import cache_directory
@@ -31,6 +35,29 @@ class Effort:
     shuffle_layout: bool
     most_seconds: float | None = None
     """For one subject. A slower one sits out rounds, down to the fewest that give an interval."""
+    precision: float = 0.01
+    limit_seconds: tuple[float, float] = (0, 0)
+    """For all the timing, however noisy the machine: with one subject, and with a hundred."""
+
+    def goal(
+        self, subjects: int, precision: float | None, max_seconds: float | None, core: int | None
+    ) -> Goal:
+        """Unless the user asks, little time goes on precision: some rows never reach it."""
+        least, most = self.limit_seconds
+        seconds = max_seconds or least + (most - least) * min(subjects / 100, 1)
+        refining = math.inf if precision or max_seconds else 1.5 * self.least_seconds
+        return Goal(precision or self.precision, self.processes, seconds, refining, core)
+
+    def within(self, max_seconds: float | None, subjects: int) -> Self:
+        """With processes so short that the rounds leave about half of the time."""
+        if max_seconds is None:
+            return self
+        share_ms = 1000 * max_seconds / (4 * max(subjects, 1) * self.processes)
+        return replace(
+            self,
+            least_budget_ms=min(self.least_budget_ms, max(share_ms, 0.4)),
+            least_seconds=min(self.least_seconds, max_seconds / 4),
+        )
 
     def rounds_for(self, exchange_ns: float) -> frozenset[int] | None:
         """The rounds that a slow subject takes part in, evenly spread; None for all of them."""
@@ -57,6 +84,21 @@ class Subject:
     fault: str | None = None
     rounds: frozenset[int] | None = None
     """Those that it takes part in, if not all."""
+    revisits: list[Observation] = field(default_factory=list)
+    """These waited for an undisturbed core, so they count towards its cycles alone."""
+
+    @property
+    def seen(self) -> list[Observation]:
+        return [*self.observations.values(), *self.revisits]
+
+    @cached_property
+    def _first_ns(self) -> dict[str, float]:
+        first = next(iter(self.observations.values()))
+        return {name: first.time_ns(name) for name in first.readings}
+
+    def order(self, only: Collection[str] | None) -> Order:
+        known = self._first_ns if self.observations else {}
+        return Order({**known, "exchange": self.exchange_ns}, only)
 
     def takes_part(self, number: int) -> bool:
         return self.fault is None and (self.rounds is None or number in self.rounds)
@@ -70,39 +112,63 @@ def run_rounds(
     progress: Progress = SILENT,
     *,
     first: int = 0,
+    goal: Goal | None = None,
 ) -> None:
     """Fills in the subjects as it goes, so that an interruption keeps what was observed.
 
     The subjects of a group share their processes, and so can be compared in pairs.
-    Rounds are numbered from `first`, so that a later call can add to an earlier one.
+    Rounds are numbered from `first`, so that a later call can add to an earlier one. Once
+    the `goal`'s time is up, only the subjects that lack the processes for an interval go on.
     """
     chance = random.Random(seed)
     costs = [sum(max(bench.budget_ns, 3 * s.exchange_ns) for s in group) for group in groups]
     progress.stage("Timing", processes * sum(costs))
     for number in range(first, first + processes):
         for index in chance.sample(range(len(groups)), len(groups)):
-            _time_group(bench, groups[index], number, chance)
+            late = goal and goal.seconds_left <= 0
+            orders = [
+                (subject, None)
+                for subject in groups[index]
+                if subject.takes_part(number)
+                and not (late and len(subject.observations) >= LEAST_PROCESSES)
+            ]
+            for subject, observation in _time_together(bench, orders, chance):
+                subject.observations[number] = observation
             progress.advance(costs[index])
 
 
-def _time_group(bench: Bench, group: Sequence[Subject], number: int, chance: random.Random) -> None:
+def time_again(
+    bench: Bench,
+    chance: random.Random,
+    orders: Sequence[tuple[Subject, frozenset[str]]],
+    core: int,
+    wait: Wait,
+) -> None:
+    bench = replace(bench, core=core, wait=wait)
+    for subject, observation in _time_together(bench, orders, chance):
+        subject.revisits.append(observation)
+
+
+def _time_together(
+    bench: Bench, orders: Sequence[tuple[Subject, Collection[str] | None]], chance: random.Random
+) -> list[tuple[Subject, Observation]]:
+    """One process. A subject that ends it is marked as faulty, and the others start again."""
     # The order of loading decides addresses, so it is shuffled too.
-    while subjects := [s for s in chance.sample(group, len(group)) if s.takes_part(number)]:
+    while left := [pair for pair in chance.sample(orders, len(orders)) if pair[0].fault is None]:
+        subjects = [subject for subject, _ in left]
         with tempfile.TemporaryDirectory(prefix="layouts-", dir=cache_directory()) as folder:
             jobs = [
                 (s, chance.getrandbits(64), Path(folder, f"{i}.so")) for i, s in enumerate(subjects)
             ]
             paths = list(in_parallel(lambda job: _laid_out(*job), jobs))
             try:
-                observations = observe(bench, paths, chance.getrandbits(64))
+                seed, wanted = chance.getrandbits(64), [s.order(only) for s, only in left]
+                return list(zip(subjects, observe(bench, paths, seed, wanted), strict=True))
             except PluginError as error:
                 if error.plugin is None:
                     raise MachineError(f"timing failed: {error}") from None
                 subjects[error.plugin].fault = f"while being timed, {error}"
-                continue
-        for subject, observation in zip(subjects, observations, strict=True):
-            subject.observations[number] = observation
-        return
+    return []
 
 
 def _laid_out(subject: Subject, seed: int, output: Path) -> Path:

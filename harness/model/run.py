@@ -84,9 +84,8 @@ class Settings:
     constant_time: bool = False
     """Whether the checks of constant time were asked for."""
     precision: float | None = None
-    """The half-width of an interval of cycles, as a share, at which its row was left alone."""
     max_seconds: float | None = None
-    """None unless a limit on the timing was asked for."""
+    """Each is None unless it was asked for. The precision is a share, such as 0.01."""
 
 
 @dataclass(frozen=True)

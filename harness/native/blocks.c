@@ -2,20 +2,24 @@
 
 #include "clock.h"
 
+#include <unistd.h>
+
 enum {
     WARM_UP_CALLS = 2,            /* the third call after a switch is within 1% of steady */
     WARM_UP_NS = 500000,          /* one call this long has warmed the caches by itself */
     SLOW_EXCHANGE_NS = 100000000, /* cold caches and page faults vanish in these */
     SLOW_COMPONENT_NS = 2000000,
-    COMPONENT_SAMPLE_NS = 4000, /* long against the clock's step and overhead */
-    CAREFUL_NS = 200000,        /* shorter samples are seldom interrupted */
+    COMPONENT_SAMPLE_NS = 4000,  /* long against the clock's step and overhead */
+    CAREFUL_NS = 200000,         /* shorter samples are seldom interrupted */
+    LONG_SAMPLE_NS = 8000000,    /* cold caches vanish in these, and page faults do not */
+    GAUGED_EXCHANGE_NS = 150000, /* from here each is a block, gauged between its operations */
     MAX_CALLS = 4096,
     MAX_REPEATS = 32
 };
 
 /* Every exchange has fresh keys, so that no branch predictor learns one key's rejections.
  * Where key generation dwarfs the rest, further encapsulations to that key fill in. */
-static void sample_exchange(session *s, task *t) {
+static void sample_exchange(session *s, task *t, gauges *within) {
     const plugin *p = t->p;
     uint64_t elapsed[OPERATION_COUNT];
     bool agreed = true;
@@ -26,6 +30,9 @@ static void sample_exchange(session *s, task *t) {
             elapsed[op] = stopwatch_stop(&t->watch);
             agreed &= plugin_judge(p, op, result);
             series_add(&t->samples[op], elapsed[op]);
+            if (within && repeat == 0 && op != DECAPS) {
+                gauges_read(within);
+            }
         }
         const uint64_t reply = elapsed[ENCAPS] + elapsed[DECAPS];
         if (repeat == 0) {
@@ -47,47 +54,65 @@ static void sample_component(session *s, task *t) {
     series_add(&t->samples[0], stopwatch_stop(&t->watch));
 }
 
-static uint64_t sample(session *s, task *t) {
+static uint64_t sample(session *s, task *t, gauges *within) {
     const uint64_t start = clock_ns();
     t->watch.careful = t->shortest_ns == 0 || t->shortest_ns >= CAREFUL_NS;
-    (t->component ? sample_component : sample_exchange)(s, t);
+    if (t->component) {
+        sample_component(s, t);
+    } else {
+        sample_exchange(s, t, within);
+    }
     const uint64_t ns = clock_ns() - start;
     t->shortest_ns = t->shortest_ns && t->shortest_ns < ns ? t->shortest_ns : ns;
     return ns;
 }
 
-/* Returns true if the first call was slow enough to stand as the block's one sample. */
-static bool warm_up(session *s, task *t) {
+/* Whether a call is a warm-up or a sample is settled before it is made. Keeping one because it
+ * turned out slow would bias the median of code whose cost varies. */
+static void warm_up(session *s, task *t) {
     const bool first_block = t->samples[0].count == 0;
+    const uint64_t slow_ns = first_block ? SLOW_EXCHANGE_NS : LONG_SAMPLE_NS;
+    if (t->shortest_ns >= (t->component ? SLOW_COMPONENT_NS : slow_ns)) {
+        return;
+    }
     size_t kept[OPERATION_COUNT + 1];
     for (size_t i = 0; i <= OPERATION_COUNT; i++) {
         kept[i] = t->samples[i].count;
     }
-    uint64_t ns = sample(s, t);
-    if (ns >= (t->component ? SLOW_COMPONENT_NS : SLOW_EXCHANGE_NS) && t->calls == 1) {
-        return true;
-    }
+    uint64_t ns = sample(s, t, NULL);
     for (int call = 1; call < WARM_UP_CALLS && ns < WARM_UP_NS; call++) {
-        ns = sample(s, t);
+        ns = sample(s, t, NULL);
     }
     while (first_block && t->component && ns < COMPONENT_SAMPLE_NS && t->calls < MAX_CALLS) {
         t->calls *= 2;
-        ns = sample(s, t);
+        ns = sample(s, t, NULL);
     }
     for (size_t i = 0; i <= OPERATION_COUNT; i++) {
         t->samples[i].count = kept[i];
     }
-    return false;
 }
 
-void block_run(session *s, task *t, uint64_t block_ns) {
+bool block_run(session *s, task *t, gauges *g, uint64_t block_ns, bool ran_last) {
     session_enter(s, t->p, t->component ? t->component->name : "an exchange");
-    const uint64_t start = clock_ns();
-    if (!warm_up(s, t)) {
-        uint64_t sampled_ns = 0;
-        do {
-            sampled_ns += sample(s, t);
-        } while (sampled_ns < block_ns);
+    const uint64_t start = clock_ns(), waited_ns = g->waited_ns;
+    if (!ran_last) {
+        warm_up(s, t);
     }
-    t->spent_ns += clock_ns() - start;
+    gauges *within = t->shortest_ns >= GAUGED_EXCHANGE_NS ? g : NULL;
+    bool useful = false;
+    for (uint64_t sampled_ns = 0; sampled_ns < block_ns;) {
+        if (!gauges_begin_block(g, &t->blocks, &t->watch)) {
+            return false;
+        }
+        if (g->waited_ns != waited_ns) {
+            alarm(s->timeout); /* the wait was not the plug-in's doing */
+        }
+        do {
+            sampled_ns += sample(s, t, within);
+        } while (sampled_ns < block_ns && !within);
+        useful |= gauges_end_block(g, &t->blocks, &t->watch, t->samples[0].count,
+                                   t->samples[ENCAPS].count);
+    }
+    t->spent_ns += useful ? clock_ns() - start - (g->waited_ns - waited_ns) : 0;
+    return true;
 }

@@ -2,6 +2,7 @@
 #ifndef RUNNER_BLOCKS_H
 #define RUNNER_BLOCKS_H
 
+#include "gauges.h"
 #include "series.h"
 #include "session.h"
 #include "stopwatch.h"
@@ -12,12 +13,15 @@ typedef struct {
     buffer scratch;
     uint64_t calls; /* of a component, in one sample */
     stopwatch watch;
-    uint64_t spent_ns, shortest_ns;
+    uint64_t budget_ns, spent_ns;
+    uint64_t shortest_ns;                /* of a sample; at first what the harness expects, or 0 */
+    series blocks;                       /* as gauges.c notes them */
     series samples[OPERATION_COUNT + 1]; /* the operations and then their sum; or the component */
     int64_t trials, failures;
 } task;
 
-/* Warms up, then takes samples for about `block_ns`; always at least one. */
-void block_run(session *s, task *t, uint64_t block_ns);
+/* Warms up unless the task ran last, then takes samples between gauges for about `block_ns`;
+ * always at least one, unless it waits in vain for an undisturbed core, and returns false. */
+bool block_run(session *s, task *t, gauges *g, uint64_t block_ns, bool ran_last);
 
 #endif

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 uint64_t (*clock_read)(void) = clock_ns;
+bool clock_counts_cycles;
 
 static int cycle_counter = -1;
 
@@ -28,20 +29,17 @@ static uint64_t read_cycles(void) {
     return cycles;
 }
 
-bool clock_counts_cycles(void) {
-    return clock_read == read_cycles;
-}
-
-static void open_cycle_counter(void) {
+/* Without a core and a type, the kernel gives the event to one kind of core, perhaps not ours. */
+static void open_cycle_counter(int core, uint64_t pmu) {
     struct perf_event_attr event = {
         .type = PERF_TYPE_HARDWARE,
         .size = sizeof event,
-        .config = PERF_COUNT_HW_CPU_CYCLES,
+        .config = pmu << 32 | PERF_COUNT_HW_CPU_CYCLES,
         .pinned = 1, /* never shared in turns with other events, which would scale the counts */
         .exclude_kernel = 1,
         .exclude_hv = 1,
     };
-    cycle_counter = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    cycle_counter = (int)syscall(SYS_perf_event_open, &event, 0, core, -1, PERF_FLAG_FD_CLOEXEC);
     if (cycle_counter < 0 && (errno == EACCES || errno == EPERM)) {
         reply_fault("not permitted; set kernel.perf_event_paranoid to 2 or less, and in a "
                     "container allow perf_event_open");
@@ -69,9 +67,10 @@ static uint64_t read_timer(void) {
 }
 #endif
 
-void clock_select(const char *name) {
+void clock_select(const char *name, int core, uint64_t pmu) {
     if (strcmp(name, "perf-cycles") == 0) {
-        open_cycle_counter();
+        open_cycle_counter(core, pmu);
+        clock_counts_cycles = true;
         clock_read = read_cycles;
 #ifdef TIMER_NAME
     } else if (strcmp(name, TIMER_NAME) == 0) {

@@ -6,13 +6,15 @@
 #include <stdint.h>
 
 /* Chooses what `clock_read` reads: "perf-cycles", "tsc", "cntvct" or "monotonic". The cycle
- * counter counts the calling thread. One that is missing is a fault, or kills the process. */
-void clock_select(const char *name);
+ * counter counts the calling thread, which is pinned to `core`. Where the cores are of several
+ * kinds, `pmu` is the type of that core's counters, and otherwise 0. A clock that is missing is a
+ * fault, or kills the process. */
+void clock_select(const char *name, int core, uint64_t pmu);
 
 /* Fenced: earlier instructions have finished, and later ones have not begun. */
 extern uint64_t (*clock_read)(void);
 
-bool clock_counts_cycles(void);
+extern bool clock_counts_cycles;
 uint64_t clock_ns(void);
 
 #endif

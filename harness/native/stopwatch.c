@@ -32,7 +32,11 @@ uint64_t stopwatch_discount(stopwatch *w, uint64_t elapsed) {
         return elapsed;
     }
     w->preempted_ns += wall - running;
-    if (clock_counts_cycles() || (int64_t)elapsed < 0) {
+    if (clock_counts_cycles) {
+        w->sums.ns -= wall - running;
+        return elapsed;
+    }
+    if ((int64_t)elapsed < 0) {
         return elapsed;
     }
     return (uint64_t)((double)elapsed * (double)running / (double)wall);

@@ -1,12 +1,18 @@
-/* One timing process: passes over every task in shuffled order, between yardsticks. */
+/* One timing process: passes over every task in shuffled order, between gauges. */
 #include "blocks.h"
 #include "clock.h"
 #include "gauges.h"
 
-enum { COMPONENT_SHARE = 8, MAX_SAMPLES = 1 << 14 };
+enum { COMPONENT_SHARE = 4, MAX_SAMPLES = 1 << 14 };
+
+static task read_task(plugin *p, const kem_component *component, request *words) {
+    task t = {.p = p, .component = component, .calls = 1, .budget_ns = request_number(words)};
+    t.shortest_ns = request_number(words);
+    return t;
+}
 
 /* Also times each set-up: once and cold, as a program would meet it. */
-static size_t make_tasks(task *tasks, series *setups, session *s, bool with_components) {
+static size_t make_tasks(task *tasks, series *setups, session *s, request *words) {
     size_t count = 0;
     for (plugin *p = s->plugins; p < s->plugins + s->plugin_count; p++) {
         session_enter(s, p, "setup");
@@ -18,14 +24,14 @@ static size_t make_tasks(task *tasks, series *setups, session *s, bool with_comp
         /* Which addresses alias one another in the cache is chance, so vary it by process. */
         const uint64_t chance = generator_next_fast(&s->random);
         plugin_place(p, 64 * (chance % 64), 64 * (chance / 64 % 64), 0);
-        tasks[count++] = (task){.p = p, .calls = 1};
-        for (size_t i = 0; with_components && i < p->kem->component_count; i++) {
-            const kem_component *component = &p->kem->components[i];
-            session_enter(s, p, component->name);
-            tasks[count++] = (task){.p = p,
-                                    .component = component,
-                                    .scratch = plugin_scratch(p, component, &s->random.rng),
-                                    .calls = 1};
+        tasks[count++] = read_task(p, NULL, words);
+        for (size_t i = 0; i < p->kem->component_count; i++) {
+            task t = read_task(p, &p->kem->components[i], words);
+            if (t.budget_ns) {
+                session_enter(s, p, t.component->name);
+                t.scratch = plugin_scratch(p, t.component, &s->random.rng);
+                tasks[count++] = t;
+            }
         }
     }
     return count;
@@ -39,21 +45,19 @@ static void shuffle(size_t *order, size_t count, generator *random) {
     }
 }
 
-static void run_passes(session *s, task *tasks, size_t count, gauges *g, uint64_t block_ns,
-                       uint64_t budget_ns) {
+static void run_passes(session *s, task *tasks, size_t count, gauges *g, uint64_t block_ns) {
     size_t *order = must_have(calloc(count + 1, sizeof *order));
-    for (bool busy = true; busy;) {
+    const task *last = NULL;
+    for (bool busy = true, patient = true; busy && patient;) {
         busy = false;
         shuffle(order, count, &s->random);
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count && patient; i++) {
             task *t = &tasks[order[i]];
-            const uint64_t share = t->component ? COMPONENT_SHARE : 1;
-            if (t->spent_ns * share < budget_ns && t->samples[0].count < MAX_SAMPLES) {
-                block_run(s, t, block_ns / share);
+            if (t->spent_ns < t->budget_ns && t->samples[0].count < MAX_SAMPLES) {
+                const uint64_t share = t->component ? COMPONENT_SHARE : 1;
+                patient = block_run(s, t, g, block_ns / share, t == last);
                 busy = true;
-                if (!t->component) {
-                    read_gauges(g);
-                }
+                last = t;
             }
         }
     }
@@ -67,6 +71,7 @@ static void reply_task(session *s, task *t) {
     reply_integer("calls", (int64_t)t->calls);
     reply_integer("spent_ns", (int64_t)t->spent_ns);
     reply_integer("preempted_ns", (int64_t)t->watch.preempted_ns);
+    series_reply("blocks", &t->blocks);
     if (t->component) {
         buffer_verify(&t->scratch, 0, t->component->name);
         reply_integer("component", t->component - t->p->kem->components);
@@ -83,28 +88,27 @@ static void reply_task(session *s, task *t) {
     reply_end('}');
 }
 
-/* time BLOCK_NS BUDGET_NS WITH_COMPONENTS: sets up and times every loaded plug-in. */
+/* time BLOCK_NS (BUDGET_NS EXPECTED_NS)... LEAST_WIDTH PATIENCE_NS: sets up and times every loaded
+ * plug-in. Each has a pair for its exchange, and one for each component. */
 void serve_time(session *s, request *words) {
     const uint64_t block_ns = request_number(words);
-    const uint64_t budget_ns = request_number(words);
-    const bool with_components = request_number(words);
     size_t capacity = 1;
     for (size_t i = 0; i < s->plugin_count; i++) {
         capacity += 1 + s->plugins[i].kem->component_count;
     }
     task *tasks = must_have(calloc(capacity, sizeof *tasks));
     series setups = {0};
-    gauges g = {0};
+    gauges g;
 
-    const size_t count = make_tasks(tasks, &setups, s, with_components);
+    const size_t count = make_tasks(tasks, &setups, s, words);
     /* The place of the stack within a page is chance too, so it also varies by process. */
     const volatile uint8_t *shift =
         __builtin_alloca(64 * (1 + generator_next_fast(&s->random) % 64));
     __asm__ volatile("" : : "r"(shift) : "memory");
-    read_rate(&g);
-    run_passes(s, tasks, count, &g, block_ns, budget_ns);
+    gauges_open(&g, words);
+    run_passes(s, tasks, count, &g, block_ns);
 
-    reply_gauges(&g);
+    gauges_reply(&g);
     series_reply("setups", &setups);
     reply_begin("tasks", '[');
     for (size_t i = 0; i < count; i++) {

@@ -13,7 +13,14 @@
     (x) ^= (operand);                                                                              \
     OPAQUE(x);
 
-void yardstick_chain(void) {
+/* Three bytes each on x86: a denser run would not fit the cache of decoded instructions. */
+#if defined(__x86_64__)
+#define NOTHING "nopl (%rax)"
+#else
+#define NOTHING "nop"
+#endif
+
+__attribute__((aligned(64))) void yardstick_chain(void) {
     uint64_t x = 1, operand = 0x9e3779b97f4a7c15u;
     OPAQUE(operand);
     for (int i = 0; i < CHAIN_STEPS / 32; i++) {
@@ -21,11 +28,11 @@ void yardstick_chain(void) {
     }
 }
 
-void yardstick_throughput(void) {
-    uint64_t a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, operand = 0x9e3779b97f4a7c15u;
-    OPAQUE(operand);
-    for (int i = 0; i < 2048; i++) {
-        TIMES_4(TWO_STEPS(a, operand) TWO_STEPS(b, operand) TWO_STEPS(c, operand)
-                    TWO_STEPS(d, operand) TWO_STEPS(e, operand) TWO_STEPS(f, operand))
+/* The loop's own branch is the 96th. */
+__attribute__((aligned(64))) void yardstick_flood(void) {
+    for (unsigned left = FLOOD_INSTRUCTIONS / 96; left;) {
+        __asm__ volatile(".rept 95\n" NOTHING "\n.endr");
+        OPAQUE(left);
+        left--;
     }
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness.model.run import Environment, Revision
 from harness.system import processes
-from harness.system.cpu import cpu_features, cpuinfo, read_setting
+from harness.system.cpu import cpu_features, cpu_name, describe_core, read_setting
 
 _CPU = "/sys/devices/system/cpu"
 _DISTRIBUTION = "lattice-harness"
@@ -33,20 +33,6 @@ def argument_without_paths(argument: str) -> str:
     return without_paths(argument)
 
 
-def cpu_name() -> str:
-    info = cpuinfo()
-    if name := info.get("model name"):
-        model = [
-            f"{field} {info[key]}"
-            for field, key in (("family", "cpu family"), ("model", "model"))
-            if key in info
-        ]
-        return " ".join(name.split()) + (f" ({', '.join(model)})" if model else "")
-    return " ".join(
-        filter(None, [platform.machine(), info.get("cpu implementer"), info.get("cpu part")])
-    )
-
-
 def default_label() -> str:
     """The processor, and a hash that tells machines apart and cannot be read back."""
     name = re.sub(r"\(.*?\)|@.*|\b(cpu|processor|\d+-core)\b", " ", cpu_name().lower())
@@ -59,13 +45,14 @@ def default_label() -> str:
 
 
 def describe_environment(core: int) -> Environment:
-    no_turbo = _switch(f"{_CPU}/intel_pstate/no_turbo")
+    timed, no_turbo = describe_core(core), _switch(f"{_CPU}/intel_pstate/no_turbo")
     libc, libc_version = platform.libc_ver()
     return Environment(
-        cpu=cpu_name(),
+        cpu=timed.name,
+        core_kind=timed.kind,
         architecture=platform.machine(),
         cores=len(processes.usable_cores()),
-        microcode=cpuinfo().get("microcode"),
+        microcode=timed.microcode,
         kernel=platform.release(),
         governor=read_setting(f"{_CPU}/cpu{core}/cpufreq/scaling_governor") or None,
         turbo=_switch(f"{_CPU}/cpufreq/boost") if no_turbo is None else not no_turbo,

@@ -1,14 +1,13 @@
 """Keeps another core busy, as a neighbour on a shared machine would."""
 
 import os
-import re
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from harness.system import processes
-from harness.system.cpu import read_setting
+from harness.system.cpu import listed_cores
 
 # Arithmetic and a megabyte of memory traffic. It ends by itself if its parent is killed.
 _WORK = """
@@ -22,8 +21,7 @@ while os.getppid() == int(sys.argv[1]):
 
 def neighbour_of(core: int) -> int | None:
     """The core's other hardware thread if it has one, else any other core that we may use."""
-    listed = read_setting(f"/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list")
-    siblings = set(map(int, re.findall(r"\d+", listed)))
+    siblings = listed_cores(f"/sys/devices/system/cpu/cpu{core}/topology/thread_siblings_list")
     others = [other for other in processes.usable_cores() if other != core]
     return max(others, key=siblings.__contains__, default=None)
 

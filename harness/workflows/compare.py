@@ -12,7 +12,6 @@ from harness.reports.comparison import Comparison, Contender, Ratio
 from harness.workflows.job import TimingOptions, start_job
 from harness.workflows.screening import Screened
 from harness.workflows.selection import Selection, open_catalog
-from harness.workflows.summary import quiet_share, yardstick_limit
 
 EFFORTS = {
     "quick": Effort("quick", 9, 4, 0.3, shuffle_layout=True),
@@ -54,7 +53,7 @@ def compare(
         error = MachineError if problem.status == "skipped" else HarnessError
         raise error(f"the base {base.name} cannot be timed: {problem.reason}")
     contenders = [_contender(entry, first) for entry in job.entries]
-    share = quiet_share([first], yardstick_limit([first]))
+    share = job.quiet_share()
     return Comparison(contenders[0], contenders[1:], job.clock, job.settings, share)
 
 

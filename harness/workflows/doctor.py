@@ -5,14 +5,17 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 
-from harness.analysis.statistics import quiet_limit
+from harness.analysis.disturbance import Block
 from harness.build.runner import build_runner
 from harness.build.toolchain import Toolchain, find_toolchains
 from harness.catalog.openssl import find_libssl
-from harness.measure.clock import find_clock, read_gauges
+from harness.measure.clock import find_clock, select_clock
+from harness.measure.cores import chosen_core
 from harness.measure.runner import Runner
 from harness.measure.tls.nginx import find_nginx
+from harness.measure.widths import known_width
 from harness.model.errors import HarnessError
 from harness.model.isa import ISAS
 from harness.model.progress import SILENT, Progress
@@ -22,7 +25,6 @@ from harness.reports.provenance import NOISY_BELOW, clock_note
 from harness.system.cpu import cpu_features
 from harness.system.files import cache_directory
 from harness.system.machine import default_label, describe_environment
-from harness.workflows.job import chosen_core
 
 _NOISE_PROCESSES = 100
 
@@ -96,13 +98,17 @@ def _clock_and_noise(runner: Runner, core: int) -> Iterator[Finding]:
         f"{clock_note(clock).removeprefix('Clock: ')} A reading costs {clock.overhead:.0f}.",
         "; ".join(f"{name}: {why}" for name, why in clock.passed_over.items()) or None,
     )
-    yardsticks = []
+    probes = []
     for _ in range(_NOISE_PROCESSES):
         with runner.start() as conversation:
-            yardsticks.append(read_gauges(conversation.ask("clock", clock.name, core)).yardstick)
-    limit = quiet_limit(yardsticks)
-    quiet = sum(yardstick <= limit for yardstick in yardsticks) / len(yardsticks)
-    detail = f"{quiet:.0%} of {len(yardsticks)} short processes on core {core} were quiet"
+            probes.append(select_clock(conversation.ask, clock.name, core))
+    best = max(known_width(runner, clock.name, core), *(p.sustained_width for p in probes))
+    gauges = [gauge for probe in probes for gauge in probe.readings]
+    quiet = fmean(Block.of([gauge], 1).is_undisturbed(best) for gauge in gauges)
+    detail = (
+        f"core {core} was undisturbed at {quiet:.0%} of {len(gauges)} moments, by the best known"
+        f" {best:g} instructions a cycle"
+    )
     if quiet >= NOISY_BELOW:
         yield Finding("noise", "ok", detail)
     else:

@@ -1,23 +1,31 @@
 """The course that `run` and `compare` share: lock the machine, build, check, then time."""
 
+import random
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from harness.measure.clock import find_clock
-from harness.measure.rounds import Effort, Subject, run_rounds
+from harness.measure.cores import chosen_core
+from harness.measure.cycles import QuietCore
+from harness.measure.revisits import Goal, revisit
+from harness.measure.rounds import Effort, Subject, run_rounds, time_again
+from harness.measure.runner import Runner
 from harness.measure.timing import Bench
-from harness.model.errors import InputError
+from harness.measure.widths import known_width, quiet_core
 from harness.model.progress import Progress
 from harness.model.run import Clock, Environment, Settings
 from harness.model.scheme import Implementation
-from harness.system.cpu import core_capacity
+from harness.results.result import MAIN_OPERATIONS
 from harness.system.locks import timing_lock
 from harness.system.machine import describe_environment
-from harness.system.processes import usable_cores
 from harness.workflows.preparation import BuildOptions, prepare
 from harness.workflows.screening import Screened, screen
+
+_TOGETHER = 12
+"""So many rows wait in one process, since a quiet spell may be over before another starts."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +52,15 @@ class Job:
     clock: Clock
     environment: Environment
     progress: Progress
+    runner: Runner
+
+    @property
+    def subjects(self) -> list[Subject]:
+        return [entry.subject for entry in self.entries if entry.subject]
 
     @property
     def settings(self) -> Settings:
-        budget_ns = self.effort.budget_ns(sum(bool(entry.subject) for entry in self.entries))
+        budget_ns = self.effort.budget_ns(len(self.subjects))
         return Settings(self.effort.name, self.seed, self.effort.processes, budget_ns, self.core)
 
     def screen(self, *, footprints: bool) -> None:
@@ -59,19 +72,37 @@ class Job:
             progress=self.progress,
         )
 
-    def time(self, groups: Sequence[Sequence[Screened]], *, components: bool = True) -> None:
-        """Times those that passed. The entries of a group share their processes."""
-        subjects: list[list[Subject]] = [
-            [e.subject for e in group if e.subject] for group in groups
-        ]
-        for subject in (subject for group in subjects for subject in group):
+    def time(
+        self,
+        groups: Sequence[Sequence[Screened]],
+        *,
+        components: bool = True,
+        goal: Goal | None = None,
+    ) -> None:
+        """Times those that passed. The entries of a group share their processes.
+
+        With a `goal` it then comes back to those whose cycles fall short of it.
+        """
+        for subject in self.subjects:
             subject.rounds = self.effort.rounds_for(subject.exchange_ns)
-        runner = self.entries[0].candidate.runner
-        bench = Bench(runner, self.clock.name, self.core, self.settings.budget_ns, components)
-        if any(subjects):
-            run_rounds(
-                bench, [g for g in subjects if g], self.effort.processes, self.seed, self.progress
-            )
+        subjects = [found for group in groups if (found := [e.subject for e in group if e.subject])]
+        if not subjects:
+            return
+        bench = Bench(self.runner, self.clock.name, self.core, self.settings.budget_ns, components)
+        run_rounds(bench, subjects, self.effort.processes, self.seed, self.progress, goal=goal)
+        if goal:
+            visit = partial(time_again, bench, random.Random(f"{self.seed} again"))
+            width = known_width(self.runner, self.clock.name, self.core)
+            revisit(self.subjects, MAIN_OPERATIONS, visit, goal, width, self.progress, _TOGETHER)
+
+    def quiet_core(self) -> QuietCore:
+        seen = [each for subject in self.subjects for each in subject.seen]
+        return quiet_core(self.runner, self.clock.name, self.core, seen)
+
+    def quiet_share(self) -> float | None:
+        """Of the processes of the rounds."""
+        rounds = (each for subject in self.subjects for each in subject.observations.values())
+        return self.quiet_core().share(rounds)
 
 
 @contextmanager
@@ -89,19 +120,7 @@ def start_job(
     ):
         environment = describe_environment(core)
         candidates = prepare(implementations, options.build, progress)
-        clock = find_clock(candidates[0].runner, core, options.clock)
-        yield Job(
-            [Screened(c) for c in candidates], effort, seed, core, clock, environment, progress
-        )
-
-
-def chosen_core(wanted: int | None) -> int:
-    """By default the last core that is as fast as any: the first one takes most interrupts."""
-    cores = usable_cores()
-    if wanted is None:
-        return max(cores, key=lambda core: (core_capacity(core), core))
-    if wanted not in cores:
-        raise InputError(
-            f"--core {wanted}: this process may use cores {', '.join(map(str, cores))}"
-        )
-    return wanted
+        entries, runner = list(map(Screened, candidates)), candidates[0].runner
+        clock = find_clock(runner, core, options.clock)
+        effort = effort.within(options.max_seconds, len(entries))
+        yield Job(entries, effort, seed, core, clock, environment, progress, runner)

@@ -65,7 +65,13 @@ def timing_like(model: Run, given: TimingOptions, progress: Progress) -> TimingO
             timeout_seconds=timeout,
         ),
         constant_time=given.constant_time or settings.constant_time,
+        precision=given.precision or _within(settings.precision, 100),
+        max_seconds=given.max_seconds or _within(settings.max_seconds, 86400),
     )
+
+
+def _within(setting: float | None, most: float) -> float | None:
+    return setting if setting and 0 < setting <= most else None
 
 
 def select_like(model: Run, selection: Selection, progress: Progress) -> list[Implementation]:

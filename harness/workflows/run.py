@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.measure.rounds import Effort
 from harness.model.errors import MachineError
 from harness.model.progress import SILENT, Progress
-from harness.model.run import CONSTANT_TIME_METHODS, FORMAT, Check, Run
+from harness.model.run import CONSTANT_TIME_METHODS, FORMAT, Check, CyclesBasis, Run
 from harness.model.scheme import FamilySource, Implementation
 from harness.store import files as store
 from harness.system.machine import (
@@ -23,9 +23,9 @@ from harness.workflows.job import TimingOptions, start_job
 from harness.workflows.screening import Screened
 
 EFFORTS = {
-    "quick": Effort("quick", 6, 1.5, 0.3, shuffle_layout=False),
-    "default": Effort("default", 9, 6, 4, shuffle_layout=False, most_seconds=3),
-    "thorough": Effort("thorough", 25, 20, 20, shuffle_layout=True, most_seconds=10),
+    "quick": Effort("quick", 6, 1.5, 0.3, False, None, 0.03, (2, 45)),
+    "default": Effort("default", 9, 4, 4, False, 3, 0.01, (30, 140)),
+    "thorough": Effort("thorough", 25, 20, 20, True, 10, 0.005, (120, 1200)),
 }
 _LONGEST_CHECKED_EXCHANGE_NS = 50e6
 """Of other people's code. It keeps Classic McEliece's key generation away from Valgrind."""
@@ -64,7 +64,10 @@ def run(
             groups.setdefault(entry.candidate.implementation.scheme.id, []).append(entry)
         try:
             job.screen(footprints=True)
-            job.time(list(groups.values()))
+            goal = job.effort.goal(
+                len(job.subjects), options.precision, options.max_seconds, options.core
+            )
+            job.time(list(groups.values()), goal=goal)
             if options.constant_time:
                 _check_constant_time(job.entries, options, progress)
         except (KeyboardInterrupt, MachineError) as stop:
@@ -72,7 +75,8 @@ def run(
                 raise
             partial, error = True, stop if isinstance(stop, MachineError) else None
 
-    limit = summary.yardstick_limit(job.entries)
+    core = job.quiet_core()
+    basis: CyclesBasis = "counter" if job.clock.unit == "cycles" else "calibrated"
     found = Run(
         format=FORMAT,
         id=store.new_id(started),
@@ -81,13 +85,13 @@ def run(
         command=tuple(map(argument_without_paths, command)),
         partial=partial,
         environment=job.environment,
-        clock=job.clock,
+        clock=replace(job.clock, cycles_basis=basis, cycles_per_ns=core.cycles_per_ns),
         schemes=summary.schemes_of(job.entries),
-        entries=tuple(summary.entry_of(entry, limit) for entry in job.entries),
+        entries=tuple(summary.entry_of(entry, core) for entry in job.entries),
         series=tuple(
             series
             for index, entry in enumerate(job.entries)
-            for series in summary.series_of(index, entry, job.clock.unit)
+            for series in summary.series_of(index, entry, job.clock.unit, core)
         ),
         revision=revision,
         settings=replace(
@@ -96,8 +100,10 @@ def run(
             clock=options.clock,
             timeout_seconds=options.build.timeout_seconds,
             constant_time=options.constant_time,
+            precision=options.precision,
+            max_seconds=options.max_seconds,
         ),
-        quiet_share=summary.quiet_share(job.entries, limit),
+        quiet_share=job.quiet_share(),
         estimates=computed,
     )
     path = None

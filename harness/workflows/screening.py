@@ -31,7 +31,7 @@ class Screened:
     @property
     def trials(self) -> tuple[int, int]:
         """Exchanges tried and exchanges failed, before and during timing."""
-        seen = self.subject.observations.values() if self.subject else ()
+        seen = self.subject.seen if self.subject else ()
         tried, failed = self.early_trials
         return tried + sum(o.trials for o in seen), failed + sum(o.failed_exchanges for o in seen)
 

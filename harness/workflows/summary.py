@@ -3,30 +3,26 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from statistics import median
 
-from harness.analysis.statistics import failure_upper_bound, median_interval, quiet_limit
+from harness.analysis.statistics import failure_upper_bound, median_interval
 from harness.build.elf import code_bytes
+from harness.measure.cycles import QuietCore
 from harness.measure.kem import Flags
 from harness.measure.timing import Observation
 from harness.model.run import Check, Entry, Footprint, Series, Unit
 from harness.model.scheme import ReadyPlugin, Scheme
+from harness.results.result import MAIN_OPERATIONS
 from harness.system.machine import without_paths
 from harness.workflows.screening import Screened
 
-
-def _observations(entries: Sequence[Screened]) -> list[Observation]:
-    return [seen for e in entries if e.subject for seen in e.subject.observations.values()]
+_evidence = attrgetter("per_cycle", "least_width", "most_width")
 
 
-def yardstick_limit(entries: Sequence[Screened]) -> float:
-    yardsticks = [seen.gauges.yardstick for seen in _observations(entries)]
-    return quiet_limit(yardsticks) if yardsticks else 0
-
-
-def quiet_share(entries: Sequence[Screened], limit: float) -> float | None:
-    quiet = [seen.is_quiet(limit) for seen in _observations(entries)]
-    return round(sum(quiet) / len(quiet), 3) if quiet else None
+def _rounds(entry: Screened) -> list[Observation]:
+    return list(entry.subject.observations.values()) if entry.subject else []
 
 
 def schemes_of(entries: Sequence[Screened]) -> tuple[Scheme, ...]:
@@ -45,7 +41,7 @@ def _storable(checks: Sequence[Check]) -> tuple[Check, ...]:
     return tuple(replace(c, reason=c.reason and without_paths(c.reason)) for c in checks)
 
 
-def entry_of(screened: Screened, limit: float) -> Entry:
+def entry_of(screened: Screened, core: QuietCore | None = None) -> Entry:
     candidate, problem = screened.candidate, screened.problem
     implementation = candidate.implementation
     entry = Entry(
@@ -80,20 +76,21 @@ def entry_of(screened: Screened, limit: float) -> Entry:
         trials=trials,
         failed_exchanges=failures,
         failure_upper_bound=failure_upper_bound(failures, trials),
-        quiet_share=quiet_share([screened], limit),
+        quiet_share=core.share(_rounds(screened)) if core else None,
     )
 
 
-def series_of(index: int, screened: Screened, unit: Unit) -> Iterator[Series]:
-    if screened.problem:
+def series_of(index: int, screened: Screened, unit: Unit, core: QuietCore) -> Iterator[Series]:
+    """The plain figures are those of the rounds, which take the core as they find it."""
+    if screened.problem or not screened.subject:
         return
-    observations = _observations([screened])
+    observations = _rounds(screened)
+    cycles = core.all_cycles(screened.subject.seen, MAIN_OPERATIONS)
     for operation in observations[0].readings:
         times = [round(seen.time(operation), 1) for seen in observations]
         interval = median_interval(times)
-        gauged = [(time, seen.gauges) for time, seen in zip(times, observations, strict=True)]
-        ns = interval.centre if unit == "ns" else median(time / g.per_ns for time, g in gauged)
-        cycles = median(time / g.per_cycle for time, g in gauged)
+        ns = median(seen.time_ns(operation) for seen in observations)
+        estimated = median(seen.time(operation) / seen.gauges.per_cycle for seen in observations)
         yield Series(
             entry=index,
             operation=operation,
@@ -102,24 +99,29 @@ def series_of(index: int, screened: Screened, unit: Unit) -> Iterator[Series]:
             ci_high=interval.high,
             processes=tuple(times),
             samples=sum(len(seen.readings[operation].values) for seen in observations),
-            median_ns=round(ns, 2),
-            estimated_cycles=None if unit == "cycles" else round(cycles, 1),
+            median_ns=round(interval.centre if unit == "ns" else ns, 2),
+            estimated_cycles=None if unit == "cycles" else round(estimated, 1),
             footprint=screened.footprints.get(operation, Footprint()),
+            cycles=cycles.get(operation),
         )
 
 
 def raw_samples(entries: Sequence[Screened]) -> Iterator[dict[str, object]]:
-    """One record for each entry, process and operation."""
+    """One record for each entry, process and operation; see docs/run-files.md."""
     for index, entry in enumerate(entries):
         if entry.subject and not entry.problem:
-            for number, seen in entry.subject.observations.items():
+            for number, seen in enumerate(entry.subject.seen):
                 for operation, readings in seen.readings.items():
                     yield {
                         "entry": index,
                         "process": number,
+                        "revisit": number >= len(entry.subject.observations),
                         "operation": operation,
                         "calls": readings.calls,
                         "overhead": readings.brackets * seen.gauges.overhead,
-                        "yardstick": seen.gauges.yardstick,
                         "readings": readings.values,
+                        "blocks": [
+                            [len(list(run)), *(round(x, 4) for x in _evidence(block))]
+                            for block, run in groupby(readings.blocks)
+                        ],
                     }

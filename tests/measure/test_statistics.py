@@ -13,7 +13,6 @@ from harness.analysis.statistics import (
     interval_rank,
     median_interval,
     paired_ratio,
-    quiet_limit,
     stepless_median,
 )
 from harness.workflows import compare, run
@@ -74,10 +73,6 @@ def test_the_stepless_median_ignores_the_outer_thirds(samples):
 
 def test_the_stepless_median_resolves_less_than_a_clock_step():
     assert 100 < stepless_median([100] * 55 + [125] * 45) < stepless_median([100] * 51 + [125] * 49)
-
-
-def test_contended_processes_lie_beyond_the_quiet_limit():
-    assert 104 < quiet_limit([60] + [100, 104] * 10 + [130] * 19) < 130
 
 
 @given(st.integers(1, 10**7), st.integers(0, 50))

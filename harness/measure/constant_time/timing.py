@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.analysis.leakage import Leakage, leakage
+from harness.measure.clock import select_clock
 from harness.measure.constant_time.findings import UNMARKED_SEED, answers_for_keypair, some
 from harness.measure.kem import Flags, Kem, open_kem
 from harness.measure.runner import PluginError, Runner
@@ -66,7 +67,7 @@ class Stopwatch:
         """In a fresh process, with other inputs each time."""
         budget_ns = budgets * self.budget_ns
         with open_kem(self.runner, path) as kem:
-            kem.ask("clock", self.clock, self.core)
+            select_clock(kem.ask, self.clock, self.core)
             kem.seed(secrets.randbits(64))
             request = ("contrast", contrast, _LEAST_CALLS, budget_ns)
             reply = kem.ask(*request, calls=4, seconds=_MOST_BUDGETS * budget_ns / 1e9)

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.analysis.load import Window
-from harness.measure.clock import read_gauges
+from harness.measure.clock import read_gauges, select_clock
 from harness.measure.runner import Conversation, PluginError, Reply, Runner
-from harness.measure.timing import Observation, Readings, possible_readings
+from harness.measure.timing import NO_WAIT, Observation, Readings, Wait, possible_readings
 from harness.measure.tls.certificates import Identity
 from harness.model.tls import Flights
 
+CLOCK = "monotonic"
+PARTS = ("client", "server", "total")
 _TURNS = ("client", "server", "client", "server")
 
 
@@ -61,21 +63,22 @@ class Driver:
         shortfall = self._longest_signature_bytes - reply["signature_bytes"]
         return groups[-1], Flights(hello, answer + shortfall, finished)
 
-    def observe(self, core: int, budget_ns: int) -> Observation:
+    def observe(self, core: int, budget_ns: int, wait: Wait = NO_WAIT) -> Observation:
         """Nanoseconds for `client`, `server` and their `total`."""
         started = time.monotonic_ns()
-        self.ask("clock", "monotonic", core)
-        reply = self.ask("handshakes", budget_ns, calls=3, seconds=budget_ns / 1e9)
-        limit = time.monotonic_ns() - started
+        select_clock(self.ask, CLOCK, core)
+        reply = self.ask("handshakes", budget_ns, *wait.words, calls=3, seconds=budget_ns / 1e9)
+        limit, gauges = time.monotonic_ns() - started, read_gauges(reply)
+        blocks, _ = gauges.blocks(reply["blocks"])
         totals = list(map(sum, zip(reply["client"], reply["server"], strict=True)))
-        readings = {side: Readings(reply[side], brackets=2) for side in ("client", "server")}
-        readings["total"] = Readings(totals, brackets=len(_TURNS))
+        readings = {side: Readings(reply[side], blocks, brackets=2) for side in _TURNS}
+        readings["total"] = Readings(totals, blocks, brackets=len(_TURNS))
         return Observation(
-            {name: possible_readings(found, limit, name, 0) for name, found in readings.items()},
-            read_gauges(reply),
+            {name: possible_readings(r, limit, name, 0) for name, r in readings.items() if totals},
+            gauges,
             trials=len(totals),
             failed_exchanges=0,
-            preempted_share=reply["preempted_ns"] / reply["spent_ns"],
+            preempted_share=reply["preempted_ns"] / max(reply["spent_ns"], 1),
         )
 
     def connect(self, target: Target, page_bytes: int, clients: int, window_ns: int) -> Window:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.analysis.load import Window
+from harness.measure.revisits import Goal
+from harness.measure.rounds import LEAST_PROCESSES
 from harness.measure.runner import PluginError, Runner
-from harness.measure.timing import Observation
+from harness.measure.timing import NO_WAIT, Observation, Wait
 from harness.measure.tls.certificates import Identity
 from harness.measure.tls.driver import Target, open_driver
 from harness.measure.tls.nginx import Site
@@ -36,6 +38,12 @@ class Trial:
     """For each round, by page size and mode."""
     fault: str | None = None
     server_problem: Problem | None = None
+    revisits: list[Observation] = field(default_factory=list)
+    """These waited for an undisturbed core, so they count towards its cycles alone."""
+
+    @property
+    def seen(self) -> list[Observation]:
+        return [*self.observations, *self.revisits]
 
 
 def in_rounds(
@@ -45,23 +53,29 @@ def in_rounds(
     rounds: int,
     seed: int,
     progress: Progress,
+    goal: Goal | None = None,
 ) -> None:
     """Fills in the trials as it goes, so that an interruption keeps what was observed."""
     chance = random.Random(seed)
     progress.stage(title, rounds * len(trials))
-    for _ in range(rounds):
+    for number in range(rounds):
+        if goal and goal.seconds_left <= 0 and number >= LEAST_PROCESSES:
+            return
         for trial in chance.sample(trials, len(trials)):
             if not trial.fault and not trial.server_problem:
                 visit(trial)
             progress.advance()
 
 
-def time_handshakes(runner: Runner, core: int, budget_ns: int, trial: Trial) -> None:
+def time_handshakes(
+    runner: Runner, budget_ns: int, core: int, trial: Trial, wait: Wait = NO_WAIT
+) -> None:
     try:
         with open_driver(runner, trial.configuration) as driver:
             driver.offer(trial.group, trial.identity)
             trial.first = trial.first or driver.flights()
-            trial.observations.append(driver.observe(core, budget_ns))
+            kept = trial.observations if wait is NO_WAIT else trial.revisits
+            kept.append(driver.observe(core, budget_ns, wait))
     except PluginError as error:
         trial.fault = str(error)
 

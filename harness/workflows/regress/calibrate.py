@@ -144,7 +144,7 @@ def _originals(job: Job) -> dict[str, _Original]:
             raise HarnessError(f"{name} cannot be timed: {problem.reason}")
         if entry.subject and entry.candidate.built:
             [seen] = entry.subject.observations.values()
-            times_ns = {part: seen.time(part) / seen.gauges.per_ns for part in OPERATIONS}
+            times_ns = {part: seen.time_ns(part) for part in OPERATIONS}
             originals[name] = entry.candidate.built, times_ns
     if not originals:
         raise InputError(

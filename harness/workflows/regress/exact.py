@@ -61,7 +61,7 @@ def _same_answers(old: Kem, new: Kem) -> None:
 
 def memory_changes(old: Screened, new: Screened, threshold: float) -> Iterator[Finding]:
     """Only what moved beyond the threshold."""
-    figures = [("exchange", "code_bytes", entry_of(old, 0).code_bytes, entry_of(new, 0).code_bytes)]
+    figures = [("exchange", "code_bytes", entry_of(old).code_bytes, entry_of(new).code_bytes)]
     figures += [
         (name, "stack_bytes", old.footprints[name].stack_bytes, new.footprints[name].stack_bytes)
         for name in OPERATIONS

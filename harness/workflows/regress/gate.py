@@ -23,7 +23,6 @@ from harness.workflows.regress.pairing import match_up
 from harness.workflows.regress.sides import Side, locate, open_side
 from harness.workflows.screening import Screened
 from harness.workflows.selection import Selection
-from harness.workflows.summary import quiet_share, yardstick_limit
 
 
 class BrokenBaselineError(HarnessError):
@@ -95,7 +94,7 @@ def judge(
         options.size_threshold,
         job.clock,
         job.seed,
-        quiet_share(job.entries, yardstick_limit(job.entries)),
+        job.quiet_share(),
     )
 
 

@@ -8,9 +8,14 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from harness.measure.cores import chosen_core
+from harness.measure.revisits import revisit
 from harness.measure.rounds import Effort
+from harness.measure.runner import Runner
+from harness.measure.tls.driver import CLOCK, PARTS
 from harness.measure.tls.nginx import Site, find_nginx
 from harness.measure.tls.rounds import IDLE_SHARE, Trial, in_rounds, load_server, time_handshakes
+from harness.measure.widths import known_width, quiet_core
 from harness.model.errors import MachineError
 from harness.model.progress import SILENT, Progress
 from harness.model.scheme import Implementation, Problem
@@ -20,14 +25,13 @@ from harness.store.tls import save_tls_run
 from harness.system import machine as this_machine
 from harness.system.locks import timing_lock
 from harness.system.processes import usable_cores
-from harness.workflows.job import chosen_core
 from harness.workflows.tls import summary
 from harness.workflows.tls.setting import Setting, TlsChoice, offers_of, open_setting
 
 EFFORTS = {
-    "quick": (Effort("quick", 6, 8, 0.5, shuffle_layout=False), 5),
-    "default": (Effort("default", 9, 20, 4, shuffle_layout=False), 60),
-    "thorough": (Effort("thorough", 25, 40, 20, shuffle_layout=False), 400),
+    "quick": (Effort("quick", 6, 8, 0.5, False, None, 0.03, (2, 45)), 5),
+    "default": (Effort("default", 9, 20, 4, False, None, 0.01, (30, 140)), 60),
+    "thorough": (Effort("thorough", 25, 40, 20, False, None, 0.005, (120, 1200)), 400),
 }
 """In process, and the seconds for all of nginx's windows together."""
 LEAST_WINDOW_NS, MOST_WINDOW_NS = 15_000_000, 10_000_000_000
@@ -91,8 +95,7 @@ def measure(
         listed, interrupted = list(trials.values()), False
         site, server, absence = _plan_server(setting, options, core, len(listed), progress)
         try:
-            visit = partial(time_handshakes, setting.runner, core, effort.budget_ns(len(listed)))
-            in_rounds("Timing handshakes", listed, visit, effort.processes, seed, progress)
+            _time_in_process(setting.runner, core, listed, options, seed, progress)
             if site and server:
                 visit = partial(load_server, setting.runner, site, server)
                 in_rounds("Loading nginx", listed, visit, effort.processes, seed, progress)
@@ -100,6 +103,7 @@ def measure(
             if not any(trial.observations for trial in listed):
                 raise
             interrupted = True
+    quiet = quiet_core(setting.runner, CLOCK, core, [s for trial in listed for s in trial.seen])
     if server and interrupted:
         absence = summary.INTERRUPTED
     return TlsRun(
@@ -117,15 +121,40 @@ def measure(
         openssl=setting.openssl,
         cipher_suite=CIPHER_SUITE,
         server=server,
-        quiet_share=summary.quiet_share(listed),
+        quiet_share=quiet.share(seen for trial in listed for seen in trial.observations),
         schemes=summary.schemes_of(offers),
         cases=tuple(
             summary.case_of(
-                offer, kind, trials.get((offer.group.name, kind)), setting.openssl, absence
+                offer, kind, trials.get((offer.group.name, kind)), setting.openssl, absence, quiet
             )
             for kind in setting.identities
             for offer in offers
         ),
+        cycles_basis="calibrated",
+    )
+
+
+def _time_in_process(
+    runner: Runner,
+    core: int,
+    trials: Sequence[Trial],
+    options: TlsOptions,
+    seed: int,
+    progress: Progress,
+) -> None:
+    effort = EFFORTS[options.effort][0].within(options.max_seconds, len(trials))
+    goal = effort.goal(len(trials), options.precision, options.max_seconds, options.core)
+    visit = partial(time_handshakes, runner, effort.budget_ns(len(trials)))
+    in_rounds(
+        "Timing handshakes", trials, partial(visit, core), effort.processes, seed, progress, goal
+    )
+    revisit(
+        trials,
+        PARTS,
+        lambda orders, on, wait: visit(on, orders[0][0], wait),
+        goal,
+        known_width(runner, CLOCK, core),
+        progress,
     )
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harness.analysis.load import load_of, spread
-from harness.analysis.statistics import quiet_limit
+from harness.measure.cycles import QuietCore
+from harness.measure.tls.driver import PARTS
 from harness.measure.tls.rounds import Trial
 from harness.model.scheme import Problem, Scheme
 from harness.model.tls import BASELINES, Case, Certificate, Handshake
@@ -15,20 +16,18 @@ from harness.workflows.tls.setting import Offer
 INTERRUPTED = Problem("skipped", "the run was interrupted before it was measured")
 
 
-def quiet_share(trials: Sequence[Trial]) -> float | None:
-    if not (seen := [observation for trial in trials for observation in trial.observations]):
-        return None
-    limit = quiet_limit([observation.gauges.yardstick for observation in seen])
-    return round(sum(observation.is_quiet(limit) for observation in seen) / len(seen), 3)
-
-
 def schemes_of(offers: Sequence[Offer]) -> tuple[Scheme, ...]:
     ours = summary.schemes_of([offer.entry for offer in offers if offer.entry])
     return tuple({scheme.id: scheme for scheme in (*BASELINES.values(), *ours)}.values())
 
 
 def case_of(
-    offer: Offer, kind: Certificate, trial: Trial | None, openssl: str, absence: Problem | None
+    offer: Offer,
+    kind: Certificate,
+    trial: Trial | None,
+    openssl: str,
+    absence: Problem | None,
+    core: QuietCore,
 ) -> Case:
     """`absence` is why nginx has no figures, if it has none through no fault of the case."""
     case = _blank(offer, kind, openssl)
@@ -38,12 +37,10 @@ def case_of(
         return replace(case, problem=_portable(Problem("failed", trial.fault)))
     if not trial.first or not trial.observations:
         return replace(case, problem=INTERRUPTED)
-    client, server, total = (
-        spread(seen.time(part) for seen in trial.observations)
-        for part in ("client", "server", "total")
-    )
+    client, server, total = (spread(seen.time(p) for seen in trial.observations) for p in PARTS)
     samples = sum(seen.trials for seen in trial.observations)
-    case = replace(case, handshake=Handshake(*trial.first, client, server, total, samples))
+    cycles = core.all_cycles(trial.seen, PARTS).values()
+    case = replace(case, handshake=Handshake(*trial.first, client, server, total, samples, *cycles))
     if trial.server_problem or not trial.windows:
         return replace(case, server_problem=_portable(trial.server_problem or absence))
     loads = (load_of(*key, [found[key] for found in trial.windows]) for key in trial.windows[0])

@@ -84,7 +84,7 @@ void serve_step(session *s, request *words) {
 }
 
 /* A side's time runs from making its connection to freeing it. */
-static void time_handshake(stopwatch *watch, uint64_t elapsed[SIDE_COUNT]) {
+static void time_handshake(stopwatch *watch, uint64_t elapsed[SIDE_COUNT], gauges *within) {
     pair p;
     open_inboxes(&p);
     for (unsigned turn = 0; turn < TURNS; turn++) {
@@ -102,35 +102,43 @@ static void time_handshake(stopwatch *watch, uint64_t elapsed[SIDE_COUNT]) {
             SSL_free(p.ends[which]);
         }
         elapsed[which] = (first ? 0 : elapsed[which]) + stopwatch_stop(watch);
+        if (within && turn + 2 < TURNS) {
+            gauges_read(within);
+        }
     }
     BIO_free(p.inboxes[CLIENT]);
     BIO_free(p.inboxes[SERVER]);
 }
 
-/* handshakes BUDGET_NS: times at least one. Each side's reading holds two of the clock's. */
+/* handshakes BUDGET_NS LEAST_WIDTH PATIENCE_NS: each is a block of its own, and at least one is
+ * timed unless patience runs out. Each side's reading holds two of the clock's. */
 void serve_handshakes(session *s, request *words) {
-    const uint64_t budget_ns = request_number(words);
-    uint64_t elapsed[SIDE_COUNT], start_ns = clock_ns();
+    const uint64_t budget_ns = request_number(words), warm_up_ns = clock_ns();
+    uint64_t elapsed[SIDE_COUNT], spent_ns = 0;
     stopwatch watch = {.careful = true};
-    for (int i = 0; i < WARM_UP_HANDSHAKES && clock_ns() - start_ns < SLOW_HANDSHAKE_NS; i++) {
+    for (int i = 0; i < WARM_UP_HANDSHAKES && clock_ns() - warm_up_ns < SLOW_HANDSHAKE_NS; i++) {
         serve_note(s, 0, "a handshake");
-        time_handshake(&watch, elapsed);
+        time_handshake(&watch, elapsed, NULL);
     }
-    gauges g = {0};
-    series samples[SIDE_COUNT] = {0};
-    read_rate(&g);
+    gauges g;
+    series samples[SIDE_COUNT] = {0}, blocks = {0};
+    gauges_open(&g, words);
     watch.preempted_ns = 0;
-    start_ns = clock_ns();
-    do {
+    while (spent_ns < budget_ns && samples[CLIENT].count < MAX_SAMPLES &&
+           gauges_begin_block(&g, &blocks, &watch)) {
+        const uint64_t start_ns = clock_ns();
         serve_note(s, 0, "a handshake");
-        time_handshake(&watch, elapsed);
+        time_handshake(&watch, elapsed, &g);
         series_add(&samples[CLIENT], elapsed[CLIENT]);
         series_add(&samples[SERVER], elapsed[SERVER]);
-        read_gauges(&g);
-    } while (clock_ns() - start_ns < budget_ns && samples[CLIENT].count < MAX_SAMPLES);
-    reply_integer("spent_ns", (int64_t)(clock_ns() - start_ns));
+        if (gauges_end_block(&g, &blocks, &watch, samples[CLIENT].count, 0)) {
+            spent_ns += clock_ns() - start_ns;
+        }
+    }
+    reply_integer("spent_ns", (int64_t)spent_ns);
     reply_integer("preempted_ns", (int64_t)watch.preempted_ns);
-    reply_gauges(&g);
+    gauges_reply(&g);
+    series_reply("blocks", &blocks);
     for (side which = CLIENT; which < SIDE_COUNT; which++) {
         series_reply(side_names[which], &samples[which]);
     }

@@ -1,0 +1,95 @@
+"""Which blocks of samples had the core to themselves, and the cycles that those show.
+
+The evidence is a gauge of fixed work on either side of a block. A sample's own time is never
+evidence, since the cost of some code really varies. docs/method.md describes the method.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+from typing import NamedTuple, Self
+
+from harness.analysis.statistics import Interval, median_interval, stepless_median
+
+TOLERANCE = 0.02
+"""An undisturbed core's width repeats to 0.5%, and a busy sibling thread takes 10% or more."""
+MOST_DRIFT = 0.1
+"""Across a block whose clock moved further, there is no telling how long a cycle was."""
+SUSTAINED = 5
+"""So many gauges in a row must agree on a width, since a lone one can be a fluke."""
+CALIBRATION_ERROR = 0.005
+"""What all the processes of a run share, and so cannot show by their spread."""
+
+
+class Gauge(NamedTuple):
+    """The state of the core at one moment."""
+
+    per_cycle: float
+    """The length of a cycle, in the clock's unit."""
+    width: float
+    """Instructions for each cycle, in code that waits for nothing; 0 if it was interrupted."""
+
+    @classmethod
+    def of(cls, per_cycle_before: float, per_instruction: float, per_cycle_after: float) -> Self:
+        """From the flood, and the chains on either side of it."""
+        per_cycle = min(per_cycle_before, per_cycle_after)
+        steady = 0 < max(per_cycle_before, per_cycle_after) <= (1 + TOLERANCE) * per_cycle
+        if not steady or per_instruction <= 0:
+            return cls(per_cycle, 0)
+        per_cycle = (per_cycle_before + per_cycle_after) / 2
+        return cls(per_cycle, per_cycle / per_instruction)
+
+
+def sustained_width(gauges: Sequence[Gauge]) -> float:
+    """The greatest width that several gauges in a row agree on; 0 if there is none."""
+    widths = [gauge.width for gauge in gauges]
+    runs = (sorted(widths[start : start + SUSTAINED]) for start in range(len(widths)))
+    agreeing = (r for r in runs if len(r) == SUSTAINED and r[-1] <= (1 + TOLERANCE) * r[0])
+    return max((run[SUSTAINED // 2] for run in agreeing), default=0)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Block:
+    """What the gauges before, within and after one block of samples show."""
+
+    per_cycle: float
+    least_width: float
+    most_width: float
+    per_ns: float
+    """The rate of the clock over this block, which varies only if it counts cycles."""
+
+    @classmethod
+    def of(cls, gauges: Sequence[Gauge], per_ns: float) -> Self:
+        lengths, widths = zip(*gauges, strict=True)
+        drifted = max(lengths) > (1 + MOST_DRIFT) * min(lengths)
+        return cls(fmean(lengths), 0 if drifted else min(widths), max(widths), per_ns)
+
+    def is_undisturbed(self, best_width: float) -> bool:
+        low, high = (1 - TOLERANCE) * best_width, (1 + TOLERANCE) * best_width
+        return 0 < low <= self.least_width and self.most_width <= high
+
+
+def process_cycles(samples: Sequence[float]) -> float:
+    """The median of one process's undisturbed samples.
+
+    Of an even number the last is left out: halfway between two costs lies their mean, which
+    for skewed costs is above the median.
+    """
+    return stepless_median(samples if len(samples) % 2 else samples[:-1])
+
+
+def cycles_interval(processes: Sequence[float]) -> Interval | None:
+    """From the medians of the processes that had undisturbed blocks; None if they are too few."""
+    found = median_interval(processes) if processes else None
+    if not found or found.low is None or found.high is None:
+        return None
+    return Interval(
+        median(processes), found.low * (1 - CALIBRATION_ERROR), found.high * (1 + CALIBRATION_ERROR)
+    )
+
+
+def spread_of(interval: Interval) -> float:
+    """The part of the half-width, as a share of the centre, that more processes can narrow."""
+    assert interval.low is not None
+    assert interval.high is not None
+    return (interval.high - interval.low) / (2 * interval.centre) - CALIBRATION_ERROR

@@ -1,0 +1,40 @@
+"""Which core is timed."""
+
+from harness.model.errors import InputError
+from harness.system.cpu import core_rank, core_times
+from harness.system.processes import usable_cores
+
+
+def chosen_core(wanted: int | None) -> int:
+    """By default the last core that is as fast as any: the first one takes most interrupts."""
+    cores = usable_cores()
+    if wanted is None:
+        return max(cores, key=lambda core: (core_rank(core), core))
+    if wanted not in cores:
+        raise InputError(
+            f"--core {wanted}: this process may use cores {', '.join(map(str, cores))}"
+        )
+    return wanted
+
+
+class CoreSearch:
+    """Looks for a core without a busy neighbour, unless the user has named one."""
+
+    def __init__(self, wanted: int | None) -> None:
+        self.core = chosen_core(wanted)
+        alike = (core for core in usable_cores() if core_rank(core) == core_rank(self.core))
+        self._choices = list(alike) if wanted is None else [wanted]
+        self._times = core_times()
+
+    def move(self) -> None:
+        """To the next core of the same kind that has been mostly idle since the last call."""
+        before, self._times = self._times, core_times()
+
+        def is_idle(core: int) -> bool:
+            (idle_then, all_then), (idle, whole) = before[core], self._times[core]
+            return 2 * (idle - idle_then) > whole - all_then
+
+        place = self._choices.index(self.core)
+        others = [*self._choices[place + 1 :], *self._choices[:place]]
+        known = (core for core in others if core in before and core in self._times)
+        self.core = next(filter(is_idle, known), self.core)
