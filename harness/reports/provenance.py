@@ -3,32 +3,39 @@
 from collections.abc import Iterable, Sequence
 
 from harness.model.run import Clock, Entry, Run
-from harness.reports import constant_time
-from harness.reports.records import Result
+from harness.model.timeline import Point
+from harness.results import constant_time
+from harness.results.groups import Group
+from harness.results.result import SUM_NOTE, Result
 
 NOISY_BELOW = 0.8
 """With fewer quiet processes than this, the end of an interval is usually a contended one."""
+_BASES = {
+    "counter": "counted by the processor",
+    "calibrated": "calibrated against a chain of known cost",
+}
 
 
-def provenance(results: Sequence[Result]) -> list[str]:
+def provenance(group: Group, results: Sequence[Result]) -> list[str]:
     runs = list({result.run.id: result.run for result in results}.values())
     entries = [result.entry for result in results if result.series]
-    builds = distinct(f"{e.compiler} {e.cflags or ''}".strip() for e in entries if e.compiler)
+    builds = distinct(build_text(entry) for entry in entries if entry.compiler)
     where = [*distinct(run.environment.cpu for run in runs), *(builds if len(builds) == 1 else [])]
     notes = [f"Run {', '.join(run.id for run in runs)}: {'; '.join(where) or 'processor unknown'}."]
     if not entries:
         return notes
+    notes.append(clock_text(group))
+    if any(result.summed for result in results):
+        notes.append(SUM_NOTE)
     if runs[0].origin != "harness":
-        return [
-            *notes,
-            f"Imported from {runs[0].origin}, with its clock {runs[0].clock.name}.",
-        ]
-    counts = distinct(str(len(s.processes)) for r in results for s in r.series.values())
-    notes += [
-        clock_note(runs[0].clock),
-        f"±% is the 95% interval of the exchange, over {' or '.join(counts)} processes. 'rate <' is"
-        " the 95% upper bound from the exchanges tried; `harness analyze` computes the rate.",
-    ]
+        return notes
+    wholes = [whole for result in results if (whole := result.exchange)]
+    counts = [len(whole.processes) for whole in wholes]
+    if group.by_cycles:
+        counts = [whole.cycles.processes for whole in wholes if whole.cycles]
+    if counts:
+        over = " to ".join(distinct(map(str, (min(counts), max(counts)))))
+        notes.append(f"±% is the 95% interval of the exchange, over {over} processes.")
     if fixed := [entry for entry in entries if entry.layout == "fixed"]:
         which = f" ({_named(fixed, entries)})" if len(fixed) < len(entries) else ""
         notes.append(
@@ -46,7 +53,11 @@ def provenance(results: Sequence[Result]) -> list[str]:
         unnamed = [used for used in entry.libraries.items() if "-".join(used) != entry.backend]
         users.setdefault(", ".join(map(" ".join, unnamed)), []).append(entry)
     notes += [f"{_named(some, entries)}: with {used}." for used, some in users.items() if used]
-    return notes + [warning for run in runs for warning in warnings(run)]
+    return [*notes, *distinct(text for run in runs for text in warnings(run)), *group.warnings]
+
+
+def build_text(built: Entry | Point) -> str:
+    return " ".join(filter(None, [built.compiler, built.cflags])) or "built elsewhere"
 
 
 def _named(some: Sequence[Entry], entries: Sequence[Entry]) -> str:
@@ -56,6 +67,18 @@ def _named(some: Sequence[Entry], entries: Sequence[Entry]) -> str:
     return ", ".join(
         distinct(f"{e.scheme if e.backend in split else '*'}/{e.backend}" for e in some)
     )
+
+
+def clock_text(group: Group) -> str:
+    """What the group's figures count."""
+    run = group.runs[0]
+    if group.by_cycles:
+        bases = distinct(_BASES.get(found.clock.cycles_basis or "") for found in group.runs)
+        rate = f"; it ran at {run.clock.cycles_per_ns:.2f} GHz" if run.clock.cycles_per_ns else ""
+        return f"Cycles are those of an undisturbed core, {' or '.join(bases)}{rate}."
+    if run.origin != "harness":
+        return f"Imported from {run.origin}, with its clock {run.clock.name}."
+    return " ".join(distinct(clock_note(found.clock) for found in group.runs))
 
 
 def clock_note(clock: Clock) -> str:
@@ -76,7 +99,13 @@ def noise_warning(quiet_share: float | None) -> list[str]:
 
 def warnings(run: Run) -> list[str]:
     partial = [f"WARNING: run {run.id} is partial; it was interrupted."] if run.partial else []
-    return partial + noise_warning(run.quiet_share)
+    noisy = noise_warning(run.quiet_share)
+    if noisy and any(series.cycles for series in run.series):
+        noisy = [
+            f"The machine was noisy: only {run.quiet_share:.0%} of the processes had a quiet core."
+            " That distorts the plain medians; cycles come from undisturbed blocks alone."
+        ]
+    return partial + noisy
 
 
 def distinct(texts: Iterable[str | None]) -> list[str]:

@@ -55,11 +55,6 @@ class Result:
         return self.series.get("exchange")
 
     @property
-    def exchange_time(self) -> float:
-        """To be removed: use `Group.order`."""
-        return self.exchange.median if self.exchange else float("inf")
-
-    @property
     def may_leak(self) -> bool:
         """It is in variable time by its authors' word, or it failed a check of constant time."""
         return self.entry.constant_time is False or bool(self.entry.leaks)

@@ -12,7 +12,7 @@ from harness.reports.formats import render
 from harness.reports.summary import summary
 from harness.reports.tables.compose import compose
 from harness.reports.tables.grid import Shape, grid_of
-from harness.reports.tables.model import Code, Document, Table
+from harness.reports.tables.model import Document, Table
 from harness.reports.tables.tls import tls_table
 from harness.results.filter import Filter
 from harness.results.groups import groups_of, shown
@@ -72,7 +72,7 @@ def make_table(
         _tell(request, grid.warnings, warn)
         return _written(request, compose(grid, command), records, width)
     if request.output_format == "table":
-        return _encoded(request, [], _summary(listed, request, width), width)
+        return _encoded(request, [], _summary(chosen, request, matrix), width)
     groups = groups_of(chosen, matrix=matrix)
     _tell(request, (text for group in groups for text in group.warnings), warn)
     if request.output_format == "parquet":
@@ -130,12 +130,12 @@ def _encoded(request: Request, records: Sequence[Record], document: Document, wi
     return render(request.output_format, records, document, width).encode(errors="replace")
 
 
-def _summary(results: Sequence[Result], request: Request, width: int) -> Document:
+def _summary(results: Sequence[Result], request: Request, matrix: bool) -> Document:
     parts: dict[str, list[Result]] = {}
     for result in results:
         parts.setdefault("" if request.latest else result.run.id, []).append(result)
-    texts = [summary(part, width, details=request.details) for part in parts.values()]
-    return [Code(line) for text in texts for line in ["", *text]][1:]
+    documents = [summary(part, details=request.details, matrix=matrix) for part in parts.values()]
+    return [block for document in documents for block in ["", *document]][1:]
 
 
 def _command(request: Request, results: Sequence[Result | TlsResult]) -> str:

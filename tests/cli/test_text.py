@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from harness.reports.formats import as_csv
 from harness.reports.summary import summary
+from harness.reports.tables.terminal import as_text
 from harness.reports.text import compact
 from harness.results.groups import results_of
 from tests.support.runs import made_up_run
@@ -36,7 +37,7 @@ def test_formulas_stay_text_in_csv(text):
 def test_the_summary_puts_the_fastest_back_end_first_and_warns():
     times = {"a/ref": 900.0, "a/avx2": 100.0, "b/ref": 50.0, "b/\x1b[2J": "failed"}
     run = made_up_run(times, partial=True, quiet_share=0.4)
-    lines = summary(results_of(run), 80)
+    lines = as_text(summary(results_of(run)), 80)
     assert [line.split()[0] for line in lines[4:7]] == ["a/avx2", "/ref", "b/ref"]
     text = " ".join(lines)
     assert "only 40% of the processes had a quiet core" in text
@@ -46,7 +47,9 @@ def test_the_summary_puts_the_fastest_back_end_first_and_warns():
 
 def test_a_long_name_takes_two_lines_so_that_the_sizes_fit():
     name = "efrodokem-1344-shake"
-    lines = summary(results_of(made_up_run({f"{name}/liboqs-0.13.0": 1e6, f"{name}/ref": 9e6})), 80)
+    lines = as_text(
+        summary(results_of(made_up_run({f"{name}/liboqs-0.13.0": 1e6, f"{name}/ref": 9e6}))), 80
+    )
     assert [line.split()[0] for line in lines[4:7]] == [name, "/liboqs-0.13.0", "/ref"]
     assert "1460  1461" in lines[5]
 
@@ -56,5 +59,5 @@ def test_notes_name_exactly_the_rows_that_they_are_about():
     first, second, *leaky = run.entries
     entries = [replace(first, constant_time=False, libraries={"sort": "avx2"}), second]
     entries += [replace(entry, constant_time=False) for entry in leaky]
-    lines = summary(results_of(replace(run, entries=tuple(entries))), 100)
+    lines = as_text(summary(results_of(replace(run, entries=tuple(entries)))), 100)
     assert lines[-2:] == ["No claim of constant time: a/fast, */leaky.", "a/fast: with sort avx2."]

@@ -7,10 +7,10 @@ import typer
 from harness.cli import lab, options
 from harness.cli.commands.report import announce
 from harness.cli.groups import Borrowed, Group
-from harness.cli.output import Format, OutputFormat, emit, say, terminal_width
+from harness.cli.output import Format, OutputFormat, emit, say
 from harness.cli.progress import machine_lines, progress_display
 from harness.model.errors import ExitStatus, InputError
-from harness.reports.tables.model import Code, Document
+from harness.reports.tables.model import Document
 
 if TYPE_CHECKING:
     from harness.workflows.request import Outcome, Request
@@ -78,19 +78,26 @@ def command(
 
 
 def _document(outcome: "Outcome", details: bool, baseline: str | None) -> Document:
-    """One machine's tables. Of several, the table across them, and with `details` their own."""
-    from harness.reports.summary import summary
+    """One machine's tables. Of several, the table across them, and with `details` their own.
 
-    width = terminal_width()
+    Each machine's summary comes last.
+    """
+    from harness.reports.closing import closing
+    from harness.reports.summary import summary
+    from harness.results.groups import groups_of
+
+    matrix = outcome.request.matrix
     across = len(outcome.runs) > 1 or bool(outcome.runs and baseline)
     if details or not across:
-        yield from map(Code, summary(outcome.shown, width, details=details))
+        yield from summary(outcome.results, details=details, matrix=matrix)
     if across:
         from harness.workflows.lab.run import across_machines
 
         if details:
             yield ""
-        yield from across_machines(outcome.results, baseline, outcome.request.matrix, say)
+        yield from across_machines(outcome.results, baseline, matrix, say)
+    for group in groups_of(outcome.results, matrix=matrix):
+        yield from ("", *closing(group))
 
 
 def _finish(outcome: "Outcome", output_format: Format, document: Document) -> None:

@@ -11,8 +11,7 @@ from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.figure import Figure, Mark, Spec, View
 from harness.reports.charts.names import name_cell, name_of
 from harness.reports.charts.vega import Style, at, mark, scaled, subset
-from harness.reports.provenance import noise_warning
-from harness.reports.summary import build_text
+from harness.reports.provenance import build_text, noise_warning
 from harness.reports.tables.model import Cell, Columns, Table
 from harness.reports.text import compact
 from harness.results.groups import Group

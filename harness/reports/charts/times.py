@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from harness.analysis.statistics import Interval
 from harness.model.run import Run
-from harness.reports.provenance import clock_note, noise_warning
-from harness.reports.summary import build_text
+from harness.reports.provenance import build_text, clock_text, noise_warning
 from harness.reports.tables.model import Cell, Column, Columns
 from harness.reports.tables.rounding import percent_margin
 from harness.reports.text import MISSING, compact
@@ -15,10 +14,6 @@ from harness.results.quantities import Quantity, Type
 from harness.results.result import Result
 
 _NAMED = 3
-_BASES = {
-    "counter": "counted by the processor",
-    "calibrated": "calibrated against a chain of known cost",
-}
 
 
 def positive_time(group: Group, result: Result, operation: str = "exchange") -> Interval | None:
@@ -84,17 +79,6 @@ def quantity_column(of: Columns[Result], found: Quantity) -> Column:
 
 def builds_of(group: Group) -> list[str]:
     return list(dict.fromkeys(build_text(r.entry) for r in group.results if r.series))
-
-
-def clock_text(group: Group) -> str:
-    """A sentence that says what the group's times are."""
-    run = group.runs[0]
-    if group.by_cycles:
-        bases = {_BASES[r.clock.cycles_basis] for r in group.runs if r.clock.cycles_basis}
-        return f"Cycles are those of an undisturbed core, {' or '.join(sorted(bases))}."
-    if run.origin != "harness":
-        return f"Imported from {run.origin}; its clock: {run.clock.name}, in {run.clock.unit}."
-    return clock_note(run.clock)
 
 
 def unranked(group: Group) -> list[str]:

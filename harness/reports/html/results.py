@@ -6,7 +6,6 @@ from harness.model.run import OPERATIONS, Entry
 from harness.reports.charts.names import name_cell
 from harness.reports.charts.times import (
     builds_of,
-    clock_text,
     microseconds,
     quantity_column,
     run_text,
@@ -14,8 +13,7 @@ from harness.reports.charts.times import (
     unranked,
     unranked_note,
 )
-from harness.reports.provenance import noise_warning
-from harness.reports.summary import build_text
+from harness.reports.provenance import build_text, clock_text, noise_warning
 from harness.reports.tables.model import Cell, Columns, Table
 from harness.results import constant_time
 from harness.results.groups import NEVER_UNDISTURBED, Group, shown

@@ -54,6 +54,8 @@ class Column:
     """A title over neighbouring columns, such as their machine."""
     for_people: bool = True
     """False for what records carry in each row and other formats say once, in the notes."""
+    spare: bool = False
+    """True for the columns that a terminal leaves out first, where it must `drop` some."""
     ragged: bool = False
     """True for a last column of free text, which may run past the edge of a terminal."""
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.reports.charts.times import clock_text
-from harness.reports.provenance import clock_note, distinct, warnings
+from harness.reports.provenance import clock_text, distinct, warnings
 from harness.reports.tables.grid import Grid, Shape, Side
 from harness.reports.tables.times import baselines
 from harness.results import constant_time
@@ -60,12 +59,7 @@ def _of_side(side: Side, bases: Sequence[Result], shape: Shape, exchange: bool) 
         f"{side.label}: run {', '.join(sorted(run.id for run in runs))}; {'; '.join(where)}."
     ]
     sentences += _builds(timed, shape)
-    if side.group.by_cycles:
-        sentences.append(clock_text(side.group))
-    elif side.group.kind.origin == "harness":
-        sentences += distinct(clock_note(run.clock) for run in runs)
-    else:
-        sentences.append(f"Imported from {runs[0].origin}, with its clock {runs[0].clock.name}.")
+    sentences.append(clock_text(side.group))
     if exchange and any(result.summed for result in timed):
         sentences.append(SUM_NOTE)
     if any(result.entry.layout == "fixed" for result in timed):

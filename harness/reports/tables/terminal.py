@@ -65,6 +65,8 @@ def _fitted(table: Table, width: int) -> list[str]:
     first, *others = _split(strips[:count], strips[count:], room) if count else [strips]
     if others and table.fit == "fold":
         return _folded(table, width)
+    if others and table.fit == "drop" and any(column.spare for column in table.columns):
+        return _fitted(replace(table, columns=[c for c in table.columns if not c.spare]), width)
     lines = _lines(table, [*first, *ragged])
     for part in others if table.fit == "split" else ():
         lines += ["", *_lines(table, part)]
