@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+LEAST_PROCESSES = 6
+"""Fewer give no 95% interval."""
+
 
 @dataclass(frozen=True)
 class Interval:

@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import Generic, Protocol, TypeVar
 
 from harness.analysis.disturbance import TOLERANCE, spread_of
+from harness.analysis.statistics import LEAST_PROCESSES
 from harness.measure.cores import CoreSearch
 from harness.measure.cycles import QuietCore
 from harness.measure.timing import Observation, Wait
@@ -14,6 +15,8 @@ from harness.model.progress import Progress
 
 PATIENCE_NS = 250_000_000
 """For which one process waits for an undisturbed core, before another core is tried."""
+_TURN_SECONDS = 0.05
+"""About the cost of a turn, which each row is charged in advance."""
 
 
 class Row(Protocol):
@@ -65,7 +68,8 @@ class _Standing(Generic[R]):
     need: Need = Need.FIGURE
     operations: frozenset[str] = frozenset()
     """Those to time again."""
-    spread: float = 1
+    weight: float = 1
+    """Of its time, in the queue: less for a row that is nearer a figure, or less precise."""
     seconds: float = 0
     """Spent on coming back to it."""
 
@@ -77,7 +81,8 @@ class _Standing(Generic[R]):
         found = {name: core.interval(seen, name) for name in seen[0].readings if name != "setup"}
         lacking = frozenset(name for name, (interval, _) in found.items() if not interval)
         if lacking.intersection(main):
-            self.need, self.operations, self.spread = Need.FIGURE, frozenset(main), 1
+            self.need, self.operations = Need.FIGURE, frozenset(main)
+            self.weight = LEAST_PROCESSES - found[main[0]][1]
             return
         spread = max(spread_of(interval) for name in main if (interval := found[name][0]))
         if spread <= goal.precision:
@@ -86,7 +91,7 @@ class _Standing(Generic[R]):
             self.need, self.operations = Need.PROCESSES, lacking.union(main)
         else:
             self.need, self.operations = Need.PRECISION, frozenset(main)
-        self.spread = max(spread, goal.precision)
+        self.weight = 1 / max(spread, goal.precision)
 
 
 def revisit(
@@ -98,7 +103,7 @@ def revisit(
     progress: Progress,
     together: int = 1,
 ) -> None:
-    """Serves the most pressing need first, and within it the widest intervals for the least time.
+    """Serves the most pressing need first, and within it the rows that have had the least time.
 
     A row that has had three times its share of the time waits for all others: calls that outlast
     every quiet spell must not use up the run.
@@ -113,7 +118,9 @@ def revisit(
             state.assess(main, core, goal)
         wanted = Need.PRECISION if refining > 0 else Need.PROCESSES
         needy = [state for state in states if state.need <= wanted]
-        needy.sort(key=lambda s: (s.seconds > too_long, s.need, s.seconds / s.spread))
+        needy.sort(
+            key=lambda s: (s.seconds > too_long, s.need, (s.seconds + _TURN_SECONDS) * s.weight)
+        )
         if not (stale := [state for state in needy[:together] if state.need == needy[0].need]):
             return
         if shown is None:

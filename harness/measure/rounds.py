@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from harness.analysis.statistics import LEAST_PROCESSES
 from harness.build.builder import Built
 from harness.build.layout import relink
 from harness.measure.revisits import Goal
@@ -19,9 +20,6 @@ from harness.model.errors import MachineError
 from harness.model.progress import SILENT, Progress
 from harness.system.files import cache_directory
 from harness.system.processes import in_parallel
-
-LEAST_PROCESSES = 6
-"""Fewer give no 95% interval."""
 
 
 @dataclass(frozen=True)

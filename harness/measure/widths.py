@@ -12,7 +12,7 @@ from harness.model.errors import MachineError
 from harness.system.cpu import describe_core
 from harness.system.files import cache_directory, write_atomically
 
-_MEASURED: dict[tuple[str, ...], float] = {("AuthenticAMD", "25", "17"): 11.7}
+_MEASURED: dict[tuple[str, ...], float] = {("AuthenticAMD", "25", "17"): 11.75}
 """By vendor, family and model: Zen 4, which fuses pairs of the flood's instructions."""
 MOST_WIDTH = 64
 

@@ -11,7 +11,7 @@ enum {
     SLOW_COMPONENT_NS = 2000000,
     COMPONENT_SAMPLE_NS = 4000,  /* long against the clock's step and overhead */
     CAREFUL_NS = 200000,         /* shorter samples are seldom interrupted */
-    LONG_SAMPLE_NS = 8000000,    /* cold caches vanish in these, and page faults do not */
+    LONG_EXCHANGE_NS = 8000000,  /* cold caches vanish in these, and page faults do not */
     GAUGED_EXCHANGE_NS = 150000, /* from here each is a block, gauged between its operations */
     MAX_CALLS = 4096,
     MAX_REPEATS = 32
@@ -67,14 +67,8 @@ static uint64_t sample(session *s, task *t, gauges *within) {
     return ns;
 }
 
-/* Whether a call is a warm-up or a sample is settled before it is made. Keeping one because it
- * turned out slow would bias the median of code whose cost varies. */
 static void warm_up(session *s, task *t) {
     const bool first_block = t->samples[0].count == 0;
-    const uint64_t slow_ns = first_block ? SLOW_EXCHANGE_NS : LONG_SAMPLE_NS;
-    if (t->shortest_ns >= (t->component ? SLOW_COMPONENT_NS : slow_ns)) {
-        return;
-    }
     size_t kept[OPERATION_COUNT + 1];
     for (size_t i = 0; i <= OPERATION_COUNT; i++) {
         kept[i] = t->samples[i].count;
@@ -92,27 +86,37 @@ static void warm_up(session *s, task *t) {
     }
 }
 
+/* Whether a call is a warm-up or a sample is settled before it is made. Keeping one because it
+ * turned out slow would bias the median of code whose cost varies. */
 bool block_run(session *s, task *t, gauges *g, uint64_t block_ns, bool ran_last) {
     session_enter(s, t->p, t->component ? t->component->name : "an exchange");
     const uint64_t start = clock_ns(), waited_ns = g->waited_ns;
-    if (!ran_last) {
+    const bool slow = t->shortest_ns >= (t->component ? SLOW_COMPONENT_NS : LONG_EXCHANGE_NS);
+    if (slow && !t->component && t->samples[0].count == 0 && t->shortest_ns < SLOW_EXCHANGE_NS) {
         warm_up(s, t);
     }
+    if (!gauges_begin_block(g, &t->watch)) {
+        return false;
+    }
+    if (g->waited_ns != waited_ns) {
+        alarm(s->timeout); /* the wait was not the plug-in's doing */
+    }
+    /* A busy neighbour empties the caches, so warming up lies within the gauges too. */
+    if (!slow && (!ran_last || !t->was_quiet || g->waited_ns != waited_ns)) {
+        warm_up(s, t);
+        gauges_read(g);
+    }
     gauges *within = t->shortest_ns >= GAUGED_EXCHANGE_NS ? g : NULL;
+    uint64_t sampled_ns = 0;
     bool useful = false;
-    for (uint64_t sampled_ns = 0; sampled_ns < block_ns;) {
-        if (!gauges_begin_block(g, &t->blocks, &t->watch)) {
-            return false;
-        }
-        if (g->waited_ns != waited_ns) {
-            alarm(s->timeout); /* the wait was not the plug-in's doing */
-        }
+    do {
         do {
             sampled_ns += sample(s, t, within);
         } while (sampled_ns < block_ns && !within);
-        useful |= gauges_end_block(g, &t->blocks, &t->watch, t->samples[0].count,
-                                   t->samples[ENCAPS].count);
-    }
+        t->was_quiet = gauges_end_block(g, &t->watch, &t->blocks, t->samples[0].count,
+                                        t->samples[ENCAPS].count);
+        useful |= t->was_quiet;
+    } while (sampled_ns < block_ns && t->was_quiet);
     t->spent_ns += useful ? clock_ns() - start - (g->waited_ns - waited_ns) : 0;
     return true;
 }

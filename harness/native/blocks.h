@@ -15,6 +15,7 @@ typedef struct {
     stopwatch watch;
     uint64_t budget_ns, spent_ns;
     uint64_t shortest_ns;                /* of a sample; at first what the harness expects, or 0 */
+    bool was_quiet;                      /* its last block, as far as the runner can tell */
     series blocks;                       /* as gauges.c notes them */
     series samples[OPERATION_COUNT + 1]; /* the operations and then their sum; or the component */
     int64_t trials, failures;

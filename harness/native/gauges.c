@@ -74,35 +74,37 @@ static bool wait_for_quiet(gauges *g) {
     return true;
 }
 
-bool gauges_begin_block(gauges *g, series *blocks, stopwatch *w) {
+static void open_block(gauges *g, stopwatch *w) {
+    g->block_gauge = last_gauge(g);
+    g->block_start_ns = clock_ns();
+    w->sums = (stopwatch_sums){0};
+}
+
+bool gauges_begin_block(gauges *g, stopwatch *w) {
     gauges_read(g);
     const size_t gauge = last_gauge(g);
     const bool quiet = seems_undisturbed(g, gauge - 1) && seems_undisturbed(g, gauge);
     if (g->least_width && (g->waited_ns >= g->patience_ns || !(quiet || wait_for_quiet(g)))) {
         return false;
     }
-    series_add(blocks, gauge);
-    g->block_gauge = gauge;
-    g->block_start_ns = clock_ns();
-    w->sums = (stopwatch_sums){0};
+    open_block(g, w);
     return true;
 }
 
-bool gauges_end_block(gauges *g, series *blocks, const stopwatch *w, size_t wholes,
-                      size_t replies) {
+bool gauges_end_block(gauges *g, stopwatch *w, series *blocks, size_t wholes, size_t replies) {
     gauges_read(g);
-    const uint64_t fields[] = {last_gauge(g), wholes,     replies,
-                               w->sums.calls, w->sums.ns, w->sums.elapsed};
+    const uint64_t fields[] = {g->block_gauge, last_gauge(g), wholes,         replies,
+                               w->sums.calls,  w->sums.ns,    w->sums.elapsed};
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         series_add(blocks, fields[i]);
     }
+    bool quiet = true;
     for (size_t gauge = g->block_gauge; gauge <= last_gauge(g); gauge++) {
-        if (!seems_undisturbed(g, gauge)) {
-            g->waited_ns += clock_ns() - g->block_start_ns;
-            return false;
-        }
+        quiet &= seems_undisturbed(g, gauge);
     }
-    return true;
+    g->waited_ns += quiet ? 0 : clock_ns() - g->block_start_ns;
+    open_block(g, w);
+    return quiet;
 }
 
 void gauges_reply(gauges *g) {

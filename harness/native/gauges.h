@@ -22,11 +22,12 @@ void gauges_open(gauges *g, request *words);
 void gauges_read(gauges *g);
 
 /* Begins a block, once the core is undisturbed. False if patience ran out first. */
-bool gauges_begin_block(gauges *g, series *blocks, stopwatch *w);
+bool gauges_begin_block(gauges *g, stopwatch *w);
 
-/* Ends it. The counts are of the samples so far: whole ones, and those of an exchange's reply.
- * A process that waits for quiet counts a disturbed block as waiting, and gets false. */
-bool gauges_end_block(gauges *g, series *blocks, const stopwatch *w, size_t wholes, size_t replies);
+/* Notes the block, and lets another follow at once. The counts are of the samples so far: whole
+ * ones, and those of an exchange's reply. A process that waits for an undisturbed core counts a
+ * disturbed block as waiting, and gets false. */
+bool gauges_end_block(gauges *g, stopwatch *w, series *blocks, size_t wholes, size_t replies);
 
 /* Replies with the readings and the clock's overhead, and frees them. */
 void gauges_reply(gauges *g);

@@ -45,16 +45,22 @@ static void shuffle(size_t *order, size_t count, generator *random) {
     }
 }
 
+static bool wants_more(const task *t) {
+    return t->spent_ns < t->budget_ns && t->samples[0].count < MAX_SAMPLES;
+}
+
+/* Tasks take turns, so that they share their noise. Where the process waits for an undisturbed
+ * core there is none to share, and each task keeps its turn and its warm caches. */
 static void run_passes(session *s, task *tasks, size_t count, gauges *g, uint64_t block_ns) {
     size_t *order = must_have(calloc(count + 1, sizeof *order));
     const task *last = NULL;
     for (bool busy = true, patient = true; busy && patient;) {
         busy = false;
         shuffle(order, count, &s->random);
-        for (size_t i = 0; i < count && patient; i++) {
+        for (size_t i = 0; i < count; i++) {
             task *t = &tasks[order[i]];
-            if (t->spent_ns < t->budget_ns && t->samples[0].count < MAX_SAMPLES) {
-                const uint64_t share = t->component ? COMPONENT_SHARE : 1;
+            const uint64_t share = t->component ? COMPONENT_SHARE : 1;
+            for (bool turn = true; turn && patient && wants_more(t); turn = g->least_width != 0) {
                 patient = block_run(s, t, g, block_ns / share, t == last);
                 busy = true;
                 last = t;

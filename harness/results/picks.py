@@ -26,7 +26,7 @@ class Picks:
 
 
 def picks_of(group: Group) -> list[Picks]:
-    """The lowest level first. One is left out if the next has the same schemes.
+    """The lowest level first. One is left out if the next has the same picks.
 
     A scheme qualifies as it would for `harness recommend`, but never by code that may leak.
     """
@@ -38,11 +38,11 @@ def picks_of(group: Group) -> list[Picks]:
     }
     if fields[LEVELS[0]]:
         del fields[WEAK_BELOW_BITS]
-    highest = {tuple(field): bits for bits, field in fields.items() if field}
-    return [_picks(group, bits, field) for field, bits in highest.items()]
+    levels = (_picks(group, bits, field) for bits, field in fields.items() if field)
+    return list({(p.standardised, p.fastest, p.smallest): p for p in levels}.values())
 
 
-def _picks(group: Group, bits: int, field: tuple[Result, ...]) -> Picks:
+def _picks(group: Group, bits: int, field: list[Result]) -> Picks:
     ranked = [result for result in field if group.time(result)]
     standard = [r for r in ranked if not unmet(r, None, Policy(standardised=True, cca=True))]
     close = tuple(found[0] for found in (standard, ranked) if _is_close(group, found))

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.analysis.load import Window
+from harness.analysis.statistics import LEAST_PROCESSES
 from harness.measure.revisits import Goal
-from harness.measure.rounds import LEAST_PROCESSES
 from harness.measure.runner import PluginError, Runner
 from harness.measure.timing import NO_WAIT, Observation, Wait
 from harness.measure.tls.certificates import Identity

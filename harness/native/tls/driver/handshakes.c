@@ -125,13 +125,13 @@ void serve_handshakes(session *s, request *words) {
     gauges_open(&g, words);
     watch.preempted_ns = 0;
     while (spent_ns < budget_ns && samples[CLIENT].count < MAX_SAMPLES &&
-           gauges_begin_block(&g, &blocks, &watch)) {
+           gauges_begin_block(&g, &watch)) {
         const uint64_t start_ns = clock_ns();
         serve_note(s, 0, "a handshake");
         time_handshake(&watch, elapsed, &g);
         series_add(&samples[CLIENT], elapsed[CLIENT]);
         series_add(&samples[SERVER], elapsed[SERVER]);
-        if (gauges_end_block(&g, &blocks, &watch, samples[CLIENT].count, 0)) {
+        if (gauges_end_block(&g, &watch, &blocks, samples[CLIENT].count, 0)) {
             spent_ns += clock_ns() - start_ns;
         }
     }
