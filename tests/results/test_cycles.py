@@ -65,7 +65,7 @@ def test_a_unit_gives_the_real_time_of_the_cycles_and_the_set_up_stays_plain(tmp
 
 
 @pytest.mark.parametrize("shape", [{}, {"rows": "scheme"}])
-@pytest.mark.parametrize("output_format", ["markdown", "latex", "json", "csv"])
+@pytest.mark.parametrize("output_format", ["table", "markdown", "latex", "json", "csv"])
 def test_every_format_warns_when_all_fall_back(tmp_path, output_format, shape):
     files.save(tmp_path, run_with({"a/ref": 8000}))
     told = []

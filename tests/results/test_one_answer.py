@@ -17,6 +17,7 @@ from harness.reports import recommendation
 from harness.reports.charts import tradeoff
 from harness.reports.html.results import results_table
 from harness.reports.tables.grid import Shape
+from harness.results.result import SUM_NOTE
 from harness.store import files
 from harness.workflows.publish import publish
 from harness.workflows.recommend import recommend
@@ -144,6 +145,19 @@ def from_text(store, output_format):
     }
 
 
+def from_summary(store):
+    text, scheme, times, sums = table(store, "table").decode(), "", {}, set()
+    for section in re.split(r"^lab \(", text, flags=re.MULTILINE):
+        row = r"^ *(\w*)/(fast|wide|ref)(?: +(?:[\d.]+k?|busy)){3} +([\d.]+k|busy)"
+        for named, backend, time in re.findall(row, section, re.MULTILINE):
+            scheme = named or scheme
+            times[f"{scheme}/{backend}"] = None if time == "busy" else 1000 * float(time[:-1])
+            if SUM_NOTE in section:
+                sums.add(f"{scheme}/{backend}")
+    leaks = set(re.findall(r"(\w+/\w+) FAILED the constant-time", text))
+    return {"times": times, "leaks": leaks, "sums": sums}
+
+
 def from_recommend(store):
     def records(*selectors):
         return recommendation.records(recommend(store, Policy(), pytest.fail, selectors=selectors))
@@ -193,6 +207,7 @@ OUTPUTS = {
     ),
     "xlsx": from_workbook,
     "shaped json": from_shaped_records,
+    "summary": from_summary,
     "terminal": lambda store: from_text(store, "table"),
     "markdown": lambda store: from_text(store, "markdown"),
     "latex": lambda store: from_text(store, "latex"),

@@ -47,6 +47,7 @@ def test_one_entry_puts_a_quantity_in_every_output(tmp_path):
     }
     column = harness.load(tmp_path)["rings"]
     assert (column.dtype, column[0]) == ("Int64", 4321)
+    assert "rings" in table(tmp_path, "table", details=True)
     shaped = {"shape": Shape(columns=["rings"]), "shaped": True}
     assert json.loads(table(tmp_path, "json", **shaped))[0]["rings"] == 4321
     assert "rings (turns)" in table(tmp_path, "markdown", **shaped)
