@@ -201,6 +201,7 @@ def test_run_gives_the_records_of_the_run_that_it_stores(measured):
     assert statuses == {"my-ring": "ok", "good": "ok", "wrong": "failed"}
     [run] = stored(results)
     assert (run.machine, run.settings.seed, run.settings.effort) == ("bench", 7, "quick")
+    assert (run.settings.precision, run.settings.max_seconds) == (0.2, 0.5)
     [command] = run.command
     assert command.startswith("harness.run(['my-ring/ref', 'good', 'wrong'], params={...}, ")
     assert "external=['…/good.so', '…/wrong.so']" in command

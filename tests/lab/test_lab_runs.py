@@ -158,8 +158,9 @@ FROM_PYTHON = """
 import sys, threading, harness
 ring = {"id": "my-ring", "family": "ringprime", "m": 337, "q": 10111, "noise": "uniform:5"}
 def measure():
+    timing = {"quick": True, "precision": 20, "max_seconds": 1.5}
     try:
-        harness.run("my-ring/ref", params=ring, quick=True, lab=sys.argv[1], results=sys.argv[2])
+        harness.run("my-ring/ref", params=ring, **timing, lab=sys.argv[1], results=sys.argv[2])
     except harness.MachineError as error:
         print(error.frame.to_json(orient="records", date_format="iso"))
         print("raised", error, file=sys.stderr)
@@ -177,6 +178,7 @@ def test_the_python_api_sends_its_sets_and_keeps_the_runs_of_the_hosts_that_work
     [run] = stored(results)
     found = {(r["run"], r["machine"], r["scheme"], r["status"]) for r in outcome.records}
     assert found == {(run.id, "alpha", "my-ring", "ok")}
+    assert (run.settings.precision, run.settings.max_seconds) == (0.2, 1.5)
     faults = outcome.stderr.partition("raised ")[2].splitlines()
     assert sorted(line.split()[0] for line in faults) == ["beta", "gamma"]
     assert "Stored in" not in outcome.stderr
