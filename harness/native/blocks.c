@@ -6,6 +6,7 @@
 
 enum {
     WARM_UP_CALLS = 2,            /* the third call after a switch is within 1% of steady */
+    TABLE_WARM_UP_CALLS = 3,      /* what set-up made may be megabytes, which settle in L3 slowly */
     WARM_UP_NS = 500000,          /* one call this long has warmed the caches by itself */
     SLOW_EXCHANGE_NS = 100000000, /* cold caches and page faults vanish in these */
     SLOW_COMPONENT_NS = 2000000,
@@ -73,8 +74,10 @@ static void warm_up(session *s, task *t) {
     for (size_t i = 0; i <= OPERATION_COUNT; i++) {
         kept[i] = t->samples[i].count;
     }
+    const bool tables = t->p->kem->setup && !t->component;
+    const int calls = tables ? TABLE_WARM_UP_CALLS : WARM_UP_CALLS;
     uint64_t ns = sample(s, t, NULL);
-    for (int call = 1; call < WARM_UP_CALLS && ns < WARM_UP_NS; call++) {
+    for (int call = 1; call < calls && ns < (tables ? LONG_EXCHANGE_NS : WARM_UP_NS); call++) {
         ns = sample(s, t, NULL);
     }
     while (first_block && t->component && ns < COMPONENT_SAMPLE_NS && t->calls < MAX_CALLS) {

@@ -11,9 +11,9 @@
 enum { OVERHEAD_SAMPLES = 101, READINGS_PER_GAUGE = 3, STRETCHES = 3, GAUGES_PER_STRETCH = 8 };
 enum { SPELL_GAUGES = 8 }; /* a neighbour may pause for one gauge, and seldom does for these */
 
-static uint64_t time_call(void (*work)(void)) {
+static uint64_t time_call(void (*work)(unsigned), unsigned amount) {
     const uint64_t start = clock_read();
-    work();
+    work(amount);
     return clock_read() - start;
 }
 
@@ -21,10 +21,13 @@ static size_t last_gauge(const gauges *g) {
     return g->readings.count / READINGS_PER_GAUGE - 1;
 }
 
+/* A long call pushes this code out of every cache, so a short trial brings it back first. */
 void gauges_read(gauges *g) {
-    series_add(&g->readings, time_call(yardstick_chain));
-    series_add(&g->readings, time_call(yardstick_flood));
-    series_add(&g->readings, time_call(yardstick_chain));
+    time_call(yardstick_flood, FLOOD_INSTRUCTIONS / 32);
+    time_call(yardstick_chain, CHAIN_STEPS / 32);
+    series_add(&g->readings, time_call(yardstick_chain, CHAIN_STEPS));
+    series_add(&g->readings, time_call(yardstick_flood, FLOOD_INSTRUCTIONS));
+    series_add(&g->readings, time_call(yardstick_chain, CHAIN_STEPS));
 }
 
 static void read_first_gauges(gauges *g) {
@@ -32,7 +35,7 @@ static void read_first_gauges(gauges *g) {
     for (int stretch = 0; stretch < STRETCHES; stretch++) {
         const uint64_t start_ns = clock_ns(), start = clock_read();
         for (int i = 0; i < 16; i++) {
-            yardstick_chain();
+            yardstick_chain(CHAIN_STEPS);
         }
         const uint64_t end_ns = clock_ns(), end = clock_read();
         series_add(&g->stretch, end - start);

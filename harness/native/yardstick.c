@@ -20,17 +20,17 @@
 #define NOTHING "nop"
 #endif
 
-__attribute__((aligned(64))) void yardstick_chain(void) {
+__attribute__((aligned(64))) void yardstick_chain(unsigned steps) {
     uint64_t x = 1, operand = 0x9e3779b97f4a7c15u;
     OPAQUE(operand);
-    for (int i = 0; i < CHAIN_STEPS / 32; i++) {
+    for (unsigned i = 0; i < steps / 32; i++) {
         TIMES_16(TWO_STEPS(x, operand))
     }
 }
 
 /* The loop's own branch is the 96th. */
-__attribute__((aligned(64))) void yardstick_flood(void) {
-    for (unsigned left = FLOOD_INSTRUCTIONS / 96; left;) {
+__attribute__((aligned(64))) void yardstick_flood(unsigned instructions) {
+    for (unsigned left = instructions / 96; left;) {
         __asm__ volatile(".rept 95\n" NOTHING "\n.endr");
         OPAQUE(left);
         left--;

@@ -4,12 +4,13 @@
 
 enum { CHAIN_STEPS = 1 << 14, FLOOD_INSTRUCTIONS = 96 * 1024 };
 
-/* CHAIN_STEPS one-cycle instructions, each waiting for the last: it takes that many cycles. */
-void yardstick_chain(void);
+/* One-cycle instructions, each waiting for the last: it takes that many cycles. A multiple of 32.
+ */
+void yardstick_chain(unsigned steps);
 
-/* FLOOD_INSTRUCTIONS that do nothing, and so run as fast as the core can take instructions in.
+/* Instructions that do nothing, a multiple of 96, and so run as fast as the core takes them in.
  * A sibling thread shares that stage whatever it computes. Arithmetic would be a worse gauge:
  * integer work hardly slows beside a neighbour that halves the speed of vector code. */
-void yardstick_flood(void);
+void yardstick_flood(unsigned instructions);
 
 #endif
