@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from harness.workflows.job import TimingOptions
 from harness.workflows.like import differences, find_model, select_like, timing_like
 from harness.workflows.run import run
 from harness.workflows.selection import Selection, select
+from harness.workflows.stored import with_stored_checks
 
 if TYPE_CHECKING:
     from harness.workflows.lab.reach import ClusterSpec
@@ -39,12 +41,14 @@ class Outcome:
 
     @property
     def status(self) -> ExitStatus:
+        """By what these runs found themselves, and not by a recalled check."""
         failed = any(entry.is_faulty for found in self.runs for entry in found.entries)
         return self.stopped or (ExitStatus.FAILED if failed else ExitStatus.DONE)
 
-    @property
+    @cached_property
     def results(self) -> list[Result]:
-        return [result for found in self.runs for result in results_of(found)]
+        runs = with_stored_checks(self.runs, self.request.store)
+        return [result for found in runs for result in results_of(found)]
 
     @property
     def shown(self) -> list[Result]:

@@ -40,10 +40,10 @@ def stored_results(
     wanted = _selected(listed, only)
     choice = _latest if (not run_ids if latest is None else latest) else _every
     while True:
-        runs: dict[Path, Run] = {}
+        runs = []
         for path, names in choice(listed, wanted).items():
             try:
-                runs[path] = _narrowed(read_run(path), names)
+                runs.append(_narrowed(read_run(path), names))
             except InputError as error:  # it has changed since it was listed: choose again
                 on_unreadable(str(error))
                 listed = [pair for pair in listed if pair[0] != path]
@@ -53,17 +53,33 @@ def stored_results(
             return _ranked_together(results) if choice is _latest else results
 
 
-def _with_known_checks(runs: dict[Path, Run], everything: Sequence[_Listed]) -> Iterator[Run]:
+def with_stored_checks(runs: Sequence[Run], store: Path) -> list[Run]:
+    """Runs just made, as the store would give them. Only its index is read."""
+    everything = outlines(store, lambda _: None) if runs and store.is_dir() else []
+    return _with_known_checks(runs, everything)
+
+
+def _with_known_checks(runs: Sequence[Run], everything: Sequence[_Listed]) -> list[Run]:
     """Each run with what any earlier one in the store found about its binaries' constant time."""
-    known = KnownChecks()
+    known, found = KnownChecks(), {(run.machine, run.id): run for run in runs}
     last_findings: dict[str, bytes] = {}
-    for path, outline in everything:
+    unlisted = set(found)
+
+    def recall(name: tuple[str, str]) -> None:
+        run = found[name]
+        found[name] = replace(run, entries=tuple(known.recall(run.machine, e) for e in run.entries))
+
+    for _, outline in everything:
         if last_findings.get(outline.machine) != outline.findings:  # the same again adds nothing
             last_findings[outline.machine] = outline.findings
             for binary, checks in outline.checks:
                 known.add(outline.machine, binary, checks)
-        if run := runs.get(path):
-            yield replace(run, entries=tuple(known.recall(run.machine, e) for e in run.entries))
+        if (name := (outline.machine, outline.id)) in found:
+            unlisted.remove(name)
+            recall(name)
+    for name in unlisted:  # such as a run that could not be stored
+        recall(name)
+    return list(found.values())
 
 
 def _ranked_together(results: Sequence[Result]) -> list[Result]:

@@ -1,12 +1,15 @@
 """What runs, tables, reports and recommendations make of the checks."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from harness.model.run import CONSTANT_TIME_METHODS, Check
 from harness.results import constant_time
 from harness.store import files
+from harness.workflows.request import Outcome
+from harness.workflows.stored import stored_results
 from tests.support.cli import harness, records
 from tests.support.runs import made_up_run
 from tests.support.toys import externals, toy
@@ -78,6 +81,20 @@ def test_a_later_run_keeps_the_findings_only_for_the_same_binary(store):
     assert rows["b", "ref"]["constant_time_valgrind"] is None
 
 
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_a_fresh_run_is_shown_with_the_findings_that_the_store_holds(store, is_stored):
+    here = claiming({"a/fast": (), "a/wide": ()}, day=2)
+    runs = [replace(here, machine="another"), here]
+    for run in runs if is_stored else ():
+        files.save(store, run)
+    outcome = Outcome(SimpleNamespace(store=store, matrix=False), runs, None)
+    entries = [result.entry for result in outcome.results]
+    assert list(map(constant_time.verdict, entries)) == [*["unverified"] * 2, "failed", "partial"]
+    assert outcome.status == 0
+    if is_stored:
+        assert entries == [r.entry for r in stored_results(store, pytest.fail, run_ids=[here.id])]
+
+
 def test_the_report_and_tables_name_the_method_and_flag_the_leak(store):
     harness("report", "--results", store, "--output", store / "page.html")
     page = (store / "page.html").read_text()
@@ -104,3 +121,5 @@ def test_a_run_keeps_the_times_of_a_leak_and_fails_on_the_false_claim(tmp_path):
     assert first["median"] > 0
     again = records("run", *options, "--like", first["run"], status=1)[0]
     assert again["constant_time_valgrind"] == "failed"
+    unchecked = records("run", *options, "--quick")[0]
+    assert unchecked["constant_time_valgrind"] == "failed"

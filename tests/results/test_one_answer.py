@@ -255,7 +255,7 @@ def test_the_dashboards_give_the_same_answer(store, server, database):  # noqa: 
         ("recommend", "harness.results.recommend.may_stand_in", list, "stand_ins"),
         ("history", "harness.results.timeline.enough_cycles", lambda _: False, "times"),
         ("history", "harness.results.timeline.summed_exchange", lambda _: None, "sums"),
-        ("load", "harness.workflows.stored._with_known_checks", lambda r, _: r.values(), "leaks"),
+        ("load", "harness.workflows.stored._with_known_checks", lambda runs, _: runs, "leaks"),
     ],
 )
 def test_an_output_that_decides_by_itself_is_caught(
