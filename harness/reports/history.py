@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from harness.model.grouping import grouped
 from harness.model.step import Step
 from harness.reports.tables.model import Block, Columns, Heading, Table
 from harness.reports.text import compact
@@ -16,10 +17,9 @@ def step_record(step: Step) -> dict[str, object]:
 
 
 def steps_document(steps: Sequence[Step]) -> Iterator[Block]:
-    events: dict[tuple[str | None, ...], list[Step]] = {}
-    for step in steps:
-        key = step.machine, step.run_before, step.run_after, step.environment_changes, _figure(step)
-        events.setdefault(key, []).append(step)
+    events = grouped(
+        steps, lambda s: (s.machine, s.run_before, s.run_after, s.environment_changes, _figure(s))
+    )
     for group in events.values():
         first, of = group[0], Columns(group)
         yield Heading(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.analysis.statistics import Interval
+from harness.model.grouping import grouped
 from harness.reports.provenance import distinct, warnings
 from harness.reports.tables.model import Block, Cell, Columns, Heading, Paragraph, Table
 from harness.reports.tables.rounding import rounded
@@ -157,12 +158,9 @@ def _blocks(advice: Advice) -> Iterator[Block]:
         yield from ("", _ranking(advice), "")
         yield from _paragraphs(*_findings(advice))
     if advice.excluded:
-        alike: dict[str, list[str]] = {}
-        for option in advice.excluded:
-            alike.setdefault(_reasons(option), []).append(option.result.scheme.id)
         yield from ("", Heading("Not eligible"))
-        for reasons, names in alike.items():
-            yield Paragraph(f"  {', '.join(names)}", 2)
+        for reasons, alike in grouped(advice.excluded, _reasons).items():
+            yield Paragraph(f"  {', '.join(option.result.scheme.id for option in alike)}", 2)
             yield Paragraph(f"      {reasons}", 6)
     yield ""
     if advice.placed:

@@ -10,7 +10,7 @@ from harness.reports.provenance import build_text, distinct, provenance
 from harness.reports.tables.model import Block, Cell, Column, Columns, Heading, Paragraph, Table
 from harness.reports.tables.rounding import percent_margin
 from harness.reports.text import compact
-from harness.results.groups import Group, groups_of, shown
+from harness.results.groups import Group, groups_of, in_families, shown
 from harness.results.quantities import QUANTITIES, quantity
 from harness.results.result import MAIN_OPERATIONS, Result
 
@@ -29,17 +29,9 @@ def summary(
     for number, group in enumerate(groups_of(results, matrix=matrix)):
         if number:
             yield ""
-        yield from _section(group, _ordered(group, shown(group.results, matrix=matrix)), details)
-
-
-def _ordered(group: Group, results: Sequence[Result]) -> list[Result]:
-    families = dict.fromkeys(r.scheme.family for r in results)
-    schemes = dict.fromkeys(r.scheme.id for r in results)
-    family_rank, scheme_rank = ({name: i for i, name in enumerate(d)} for d in (families, schemes))
-    return sorted(
-        results,
-        key=lambda r: (family_rank[r.scheme.family], scheme_rank[r.scheme.id], group.order(r)),
-    )
+        schemes = in_families(shown(group.results, matrix=matrix))
+        ordered = [result for found in schemes for result in sorted(found, key=group.order)]
+        yield from _section(group, ordered, details)
 
 
 def _section(group: Group, results: Sequence[Result], details: bool) -> Iterator[Block]:

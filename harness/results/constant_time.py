@@ -1,8 +1,10 @@
 """What is known of an implementation's constant time: its authors' claim, and our checks."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from harness.model.grouping import grouped
 from harness.model.run import CONSTANT_TIME_METHODS, Check, Entry
 from harness.results.latest import latest
 
@@ -60,14 +62,12 @@ def by_status(entry: Entry) -> str:
 
 def tally(entries: Iterable[Entry]) -> str:
     """Such as `valgrind 3 ok, 1 skipped; divisions 4 ok`. Empty if nothing was checked."""
-    found: dict[str, list[str]] = {}
-    for entry in entries:
-        for check in entry.constant_time_checks:
-            found.setdefault(check.name, []).append(check.status)
-    return "; ".join(
-        f"{method} " + ", ".join(f"{seen.count(s)} {s}" for s in dict.fromkeys(sorted(seen)))
-        for method, seen in found.items()
-    )
+    checks = (check for entry in entries for check in entry.constant_time_checks)
+    parts = []
+    for method, found in grouped(checks, lambda check: check.name).items():
+        counts = sorted(Counter(check.status for check in found).items())
+        parts.append(f"{method} {', '.join(f'{count} {status}' for status, count in counts)}")
+    return "; ".join(parts)
 
 
 def failures(entries: Iterable[Entry]) -> list[str]:

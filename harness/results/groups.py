@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from harness.analysis.statistics import Interval
+from harness.model.grouping import grouped
 from harness.model.run import Run, Series, Unit
 from harness.model.timeline import Snapshot
 from harness.results.result import SETUP, Result, summed_exchange
@@ -130,10 +131,13 @@ class Group:
 
 
 def by_scheme(results: Iterable[Result]) -> dict[str, list[Result]]:
-    schemes: dict[str, list[Result]] = {}
-    for result in results:
-        schemes.setdefault(result.scheme.id, []).append(result)
-    return schemes
+    return grouped(results, lambda result: result.scheme.id)
+
+
+def in_families(results: Iterable[Result]) -> list[list[Result]]:
+    """Each scheme's results, in the order given but with the schemes of a family together."""
+    families = grouped(results, lambda result: result.scheme.family)
+    return [found for family in families.values() for found in by_scheme(family).values()]
 
 
 def may_stand_in(results: Sequence[Result]) -> list[Result]:
@@ -166,9 +170,7 @@ def groups_of(results: Iterable[Result], *, matrix: bool = False) -> list[Group]
 
     A group holds copies of the results whose `best` its own figure changes.
     """
-    kinds: dict[Kind, list[Result]] = {}
-    for result in results:
-        kinds.setdefault(kind_of(result.run), []).append(result)
+    kinds = grouped(results, lambda result: kind_of(result.run))
     groups = []
     for kind in sorted(kinds):
         group = group_of(kinds[kind], matrix=matrix)
@@ -180,9 +182,7 @@ def groups_of(results: Iterable[Result], *, matrix: bool = False) -> list[Group]
 def group_of(results: Sequence[Result], *, matrix: bool = False) -> Group:
     """For results that are known to be of one kind."""
     kind = kind_of(results[0].run)
-    builds: dict[tuple[str, str], list[Result]] = {}
-    for result in results:
-        builds.setdefault((result.run.id, result.name), []).append(result)
+    builds = grouped(results, lambda result: (result.run.id, result.name))
     rows = [[result] for result in results] if matrix else builds.values()
     group = Group(kind, results, by_cycles=False, label=kind.machine).for_rows(rows)
     best = {min(found, key=group.order) for found in builds.values()}

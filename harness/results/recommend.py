@@ -8,6 +8,7 @@ from itertools import pairwise
 from harness.analysis.link import Link
 from harness.analysis.ordering import pareto_front, ranks
 from harness.analysis.statistics import Interval
+from harness.model.grouping import grouped
 from harness.model.policy import Policy
 from harness.model.run import OPERATIONS
 from harness.results.groups import NEVER_UNDISTURBED, Group, by_scheme, groups_of, may_stand_in
@@ -175,16 +176,15 @@ def _ranked(options: Sequence[Option], group: Group, policy: Policy, link: Link)
             best.values(), handshake, server, front, strict=True
         )
     ]
-    misses: dict[str, list[Option]] = {}
-    for option in options:
-        if option.result.scheme.id not in best:
-            misses.setdefault(option.result.scheme.id, []).append(option)
+    schemes = grouped(options, lambda option: option.result.scheme.id)
     return Advice(
         group=group,
         policy=policy,
         link=link,
         placed=sorted(placed, key=lambda place: place.rank),
-        excluded=[min(builds, key=_distance) for builds in misses.values()],
+        excluded=[
+            min(builds, key=_distance) for name, builds in schemes.items() if name not in best
+        ],
         reigns=_reigns({name: cost for name, (_, cost) in best.items()}, link),
         remedies=[] if placed else _remedies(options),
     )

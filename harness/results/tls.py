@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from harness.analysis.link import Link
 from harness.analysis.load import interval_of, ratio_of
 from harness.analysis.statistics import Interval
+from harness.model.grouping import grouped
 from harness.model.run import Cycles
 from harness.model.scheme import Problem, Scheme
 from harness.model.selectors import names_of
@@ -82,10 +83,7 @@ class TlsGroup(NamedTuple):
 
 def tls_groups(results: Iterable[TlsResult]) -> list[TlsGroup]:
     """They fall back on the plain figures by the same rule as the results of `harness run`."""
-    kinds: dict[tuple[str, str, bool], list[TlsResult]] = {}
-    for result in results:
-        run = result.run
-        kinds.setdefault((run.machine, run.openssl, bool(run.cycles_basis)), []).append(result)
+    kinds = grouped(results, lambda r: (r.run.machine, r.run.openssl, bool(r.run.cycles_basis)))
     groups = []
     for (_, _, has_cycles), found in kinds.items():
         have = [bool(r.time("total", cycles=True)) for r in found if r.case.handshake]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from harness.model.errors import InputError
+from harness.model.grouping import grouped
 from harness.results.filter import Filter
-from harness.results.groups import Group, groups_of, may_stand_in
+from harness.results.groups import Group, groups_of, in_families, may_stand_in
 from harness.results.result import Result
 
 MAX_SIDES = 100
@@ -75,15 +76,14 @@ def grid_of(results: Sequence[Result], shape: Shape, selectors: Sequence[str] = 
         )
     sides = []
     for parts, whole in groups.items():
-        choices: dict[Row, list[Result]] = {}
-        for result in selected(whole.results):
-            choices.setdefault(_row(result, shape.rows), []).append(result)
+        choices = grouped(selected(whole.results), lambda result: _row(result, shape.rows))
         if shape.rows == "scheme":
             choices = {row: may_stand_in(found) for row, found in choices.items()}
         group = whole.for_rows(choices.values())
         by_row = {row: min(found, key=group.order) for row, found in choices.items()}
         sides.append(Side(_label(parts, list(groups)), group, by_row))
-    return Grid(shape, _rows(selected(results), shape.rows), sides)
+    rows = (_row(r, shape.rows) for found in in_families(selected(results)) for r in found)
+    return Grid(shape, list(dict.fromkeys(rows)), sides)
 
 
 def _apart(groups: Sequence[Group]) -> dict[_Parts, Group]:
@@ -97,20 +97,9 @@ def _apart(groups: Sequence[Group]) -> dict[_Parts, Group]:
         if plain not in by_run:
             apart[*plain, group.kind.cycles_text if alike[plain] > 1 else ""] = group
             continue
-        runs: dict[str, list[Result]] = {}
-        for result in group.results:
-            runs.setdefault(result.run.id, []).append(result)
+        runs = grouped(group.results, lambda result: result.run.id)
         apart |= {(*plain, run): replace(group, results=found) for run, found in runs.items()}
     return apart
-
-
-def _rows(results: Sequence[Result], rows: Rows) -> list[Row]:
-    """In the order of the runs, but with each family and each scheme together."""
-    tree: dict[str, dict[str, dict[Row, None]]] = {}
-    for result in results:
-        schemes = tree.setdefault(result.scheme.family, {})
-        schemes.setdefault(result.scheme.id, {})[_row(result, rows)] = None
-    return list({row: 0 for family in tree.values() for each in family.values() for row in each})
 
 
 def _row(result: Result, rows: Rows) -> Row:

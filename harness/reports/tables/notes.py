@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from harness.model.grouping import grouped
 from harness.reports.provenance import clock_text, distinct, warnings
 from harness.reports.tables.grid import Grid, Shape, Side
 from harness.reports.tables.times import baselines
@@ -83,11 +84,10 @@ def _of_side(side: Side, bases: Sequence[Result], shape: Shape, exchange: bool) 
 
 def _builds(timed: Sequence[Result], shape: Shape) -> list[str]:
     """The commonest compiler and flags, and the rows that had others."""
-    names: dict[str, list[str]] = {}
-    for result in timed:
-        names.setdefault(result.build or "not recorded", []).append(result.name)
-    if not names or (shape.rows == "build" and len(names) > 1):
+    builds = grouped(timed, lambda result: result.build or "not recorded")
+    if not builds or (shape.rows == "build" and len(builds) > 1):
         return []
-    usual = max(names, key=lambda build: len(names[build]))
-    others = [f"{b} for {', '.join(distinct(found))}" for b, found in names.items() if b != usual]
+    usual = max(builds, key=lambda build: len(builds[build]))
+    del builds[usual]
+    others = [f"{b} for {', '.join(distinct(r.name for r in rs))}" for b, rs in builds.items()]
     return [f"Compiler: {'; '.join([usual, *others])}."]
