@@ -7,7 +7,7 @@ import pytest
 from harness.model.estimate import Estimate
 from harness.model.run import Check, Environment, Revision, Series
 from harness.model.scheme import Claims, Sizes, Standing
-from harness.reports.charts.names import name_of
+from harness.reports.charts.figure import name_of
 from harness.results.groups import results_of
 from harness.store.files import save
 from harness.workflows.history import find_steps

@@ -8,12 +8,11 @@ from collections.abc import Iterator, Sequence
 from harness.model.run import OPERATIONS
 from harness.reports.charts import vega
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Figure, Mark, Spec, View
-from harness.reports.charts.names import name_cell, name_of
+from harness.reports.charts.figure import Figure, Mark, Spec, View, name_of, named_table
 from harness.reports.charts.rows import MIDDLE, row_chart, row_mark
 from harness.reports.charts.times import exchange_times, source_of, time_column, time_text
 from harness.reports.charts.vega import at, mark, scaled
-from harness.reports.tables.model import Columns, Table
+from harness.reports.tables.model import Columns
 from harness.results.groups import Group
 from harness.results.result import Result
 
@@ -43,7 +42,7 @@ def figure(_: Evidence, group: Group) -> Figure | None:
     ]
     of = Columns(results)
     columns = [time_column(group, of, name) for name in ("exchange", *_parts(results))]
-    table = Table([of.text("Implementation", name_cell)], columns)
+    table = named_table(results, columns)
     return Figure(_spec(), views, _CAPTION, source_of(group), table, "Back end")
 
 
@@ -80,16 +79,8 @@ def _spec() -> Spec:
         fillOpacity=at("0.05 + 0.7 * clamp(datum.x / 60, 0, 1)"),
         tooltip=vega.TOOLTIP,
     )
-    numbers = mark(
-        "text",
-        "marks",
-        x={**scaled("x", "part"), "band": 0.5},
-        y=at(MIDDLE),
-        align="center",
-        fontSize=11,
-        text=at("datum.text + (narrow ? '' : '%')"),
-        tooltip=vega.TOOLTIP,
-    )
+    text, centre = at("datum.text + (narrow ? '' : '%')"), {**scaled("x", "part"), "band": 0.5}
+    numbers = vega.small_text("marks", text, x=centre, y=at(MIDDLE), align="center")
     heading = {
         "scale": "x",
         "orient": "top",
@@ -102,11 +93,4 @@ def _spec() -> Spec:
         "labelFontSize": 11,
     }
     x = {"name": "x", "type": "band", "domain": at("parts"), "range": "width", "paddingInner": 0.04}
-    return row_chart(
-        20,
-        signals=[{"name": "parts", "value": []}],
-        data=[],
-        scales=[x],
-        marks=[cells, numbers],
-        axes=[heading],
-    )
+    return row_chart(20, [x], [cells, numbers], axes=[heading])

@@ -10,7 +10,7 @@ from harness.model.scheme import Scheme
 from harness.model.step import Step
 from harness.model.timeline import Snapshot
 from harness.reports.charts.levels import Level
-from harness.reports.charts.vega import colours_for
+from harness.reports.charts.vega import Style, styles_for
 from harness.results.groups import Group, groups_of
 from harness.results.result import Result
 from harness.results.tls import TlsResult
@@ -57,8 +57,8 @@ class Evidence:
         }
 
     @cached_property
-    def family_colours(self) -> dict[str, str]:
-        return colours_for(scheme.family for scheme in self.schemes.values())
+    def families(self) -> list[Style]:
+        return styles_for(scheme.family for scheme in self.schemes.values())
 
     def is_current(self, scheme: Scheme) -> bool:
         """False for an earlier set of the same name: users edit their own."""

@@ -10,7 +10,7 @@ from harness.reports.charts.figure import Figure, Spec, View
 from harness.reports.text import printable
 
 SUFFIXES = (".svg", ".pdf")
-_CHARACTERS_IN_LINE = 165
+_WIDTH, _CHARACTERS_IN_LINE = 860, 165
 
 
 def exported(title: str, figure: Figure, view: View, suffix: str) -> bytes:
@@ -20,18 +20,13 @@ def exported(title: str, figure: Figure, view: View, suffix: str) -> bytes:
 
 def standalone(title: str, figure: Figure, view: View) -> Spec:
     """The page does the same in `draw`, but sets the text in HTML."""
-    marks, *derived = figure.spec["data"]
     notes = [f"{view.note} {figure.caption}".replace("`", ""), figure.source]
     return {
         **figure.spec,
         "padding": 14,
-        "data": [{**marks, "values": list(view.marks)}, *derived],
-        "signals": [
-            {**signal, "value": view.signals[signal["name"]]}
-            if signal["name"] in view.signals
-            else signal
-            for signal in figure.spec["signals"]
-        ],
+        "width": _WIDTH,
+        "data": [{"name": "marks", "values": view.marks}, *figure.spec["data"]],
+        "signals": [*vega.signals_of({**view.signals, "room": _WIDTH}), *figure.spec["signals"]],
         "title": {
             "text": title if view.label == "all" else f"{title}: {view.label}",
             "subtitle": [
@@ -40,7 +35,7 @@ def standalone(title: str, figure: Figure, view: View) -> Spec:
             "orient": "bottom",
             "anchor": "start",
             "frame": "bounds",
-            "limit": vega.EXPORT_WIDTH,
+            "limit": _WIDTH,
             "fontSize": 14,
             "subtitleFontSize": 11,
             "subtitleLineHeight": 15,

@@ -11,18 +11,19 @@ from harness.model.run import Entry
 from harness.model.scheme import Scheme
 from harness.reports.charts import vega
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Figure, Mark, View
-from harness.reports.charts.names import name_cell, name_of
+from harness.reports.charts.figure import Figure, Mark, View, name_of, named_table
 from harness.reports.charts.rows import dot, dot_chart, in_use
 from harness.reports.charts.security import CLAIMED, COMPUTED, COMPUTED_BOUND
 from harness.reports.charts.times import runs_text, some
 from harness.reports.charts.vega import Style
-from harness.reports.tables.model import Cell, Column, Table
+from harness.reports.tables.model import Cell, Column
 
 OBSERVED = Style("observed", vega.GREEN, "square")
 TILTED = Style("observed, tilted trials", vega.PALETTE[3], "cross")
 OBSERVED_BOUND = Style("none observed: at most", vega.GREEN, "triangle-left", hollow=True)
 LEAST_DRAWN = -320
+_STYLES = (CLAIMED, COMPUTED, COMPUTED_BOUND, OBSERVED, TILTED, OBSERVED_BOUND)
+_AXIS = "log2 of the chance that an exchange fails"
 _COLUMNS = ("claimed", "computed", "observed", "observed, tilted")
 _CAPTION = (
     "Further left is rarer; figures beyond the axis are written out. Triangles are upper bounds,"
@@ -72,21 +73,13 @@ def figure(evidence: Evidence) -> Figure | None:
     ]
     least = 1.06 * min(-16, *(mark.get("low") or mark["x"] or 0 for mark in marks))
     ticks = list(range(0, int(least), -32 if least < -96 else -8))
-    styles = [CLAIMED, COMPUTED, COMPUTED_BOUND, OBSERVED, TILTED, OBSERVED_BOUND]
-    studies = some([campaign.id for campaign in campaigns.values()])
-    return Figure(
-        dot_chart(
-            "log2 of the chance that an exchange fails",
-            in_use(styles, marks) or [COMPUTED],
-            scale="linear",
-            row_height=22,
-        ),
-        [View("all", "all", marks, {"xDomain": [least, -least / 100], "xTicks": ticks})],
-        _CAPTION,
-        runs_text(result.run for result in reversed(evidence.results))
-        + (f" Failure studies {', '.join(studies)}." if studies else ""),
-        Table([Column("Scheme", [name_cell(scheme) for scheme, _ in rows], left=True)], columns),
-    )
+    views = [View("all", "all", marks, {"xDomain": [least, -least / 100], "xTicks": ticks})]
+    spec = dot_chart(_AXIS, in_use(_STYLES, views), scale="linear", row_height=22)
+    source = runs_text(result.run for result in reversed(evidence.results))
+    if studies := some([campaign.id for campaign in campaigns.values()]):
+        source += f" Failure studies {', '.join(studies)}."
+    table = named_table([scheme for scheme, _ in rows], columns, "Scheme")
+    return Figure(spec, views, _CAPTION, source, table)
 
 
 def computed_cell(estimate: Estimate | None) -> Cell:

@@ -1,11 +1,19 @@
-"""A figure: one chart, the views that a reader chooses among, and its numbers as a table."""
+"""A figure: one chart, the views that a reader chooses among, and its numbers as a table.
 
-from collections.abc import Sequence
+Marks and rows carry names with their flags, by which the page filters both.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from harness.reports.tables.model import Table
+from harness.model.scheme import Scheme
+from harness.reports.tables.model import Cell, Column, Table
+from harness.results.flags import code_flags, result_flags, scheme_flags
+from harness.results.result import Result
+from harness.results.tls import TlsResult
 
+Named = Scheme | Result | TlsResult
 Spec = dict[str, Any]
 Mark = dict[str, Any]
 """One thing drawn. Its `scheme`, and `name` if it has one, are what the page filters by."""
@@ -18,20 +26,53 @@ class View:
     label: str
     marks: Sequence[Mark]
     signals: dict[str, object] = field(default_factory=dict)
-    """For the specification's signals. Axes are fixed here, so filtering never moves them."""
+    """Those that the specification leaves open. They fix the axes, so filters never move those."""
     note: str = ""
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A chart with its views. The first of `spec`'s data sets takes the marks of one view."""
+    """A chart with its views."""
 
     spec: Spec
     views: Sequence[View]
     caption: str
     source: str
     table: Table | None = None
-    """Its one key column is made by `name_cell`."""
+    """Made by `named_table`."""
     chooser: str = "View"
     """What the views differ in."""
     first_view: int = 0
+
+
+class Name(NamedTuple):
+    scheme: str
+    text: str
+    flags: Sequence[str]
+
+    @property
+    def label(self) -> str:
+        return f"{self.text} [{', '.join(self.flags)}]" if self.flags else self.text
+
+
+def name_of(subject: Named) -> Name:
+    if isinstance(subject, Scheme):
+        return Name(subject.id, subject.id, scheme_flags(subject))
+    if isinstance(subject, Result):
+        return Name(subject.scheme.id, subject.name, result_flags(subject))
+    flags = code_flags(subject.scheme, subject.case.constant_time)
+    return Name(subject.scheme.id, subject.case.name, flags)
+
+
+def named_table(
+    rows: Iterable[Named], columns: Sequence[Column], title: str = "Implementation"
+) -> Table:
+    return Table([Column(title, list(map(_key, rows)), left=True)], columns)
+
+
+def _key(subject: Named) -> Cell:
+    """The page filters by its `scheme`, and shows its `flags`, with a bad status first."""
+    scheme, text, flags = name_of(subject)
+    if isinstance(subject, Result) and subject.entry.status != "ok":
+        flags = [subject.entry.status, *flags]
+    return Cell(text, text, extras={"scheme": scheme, "flags": flags})

@@ -8,10 +8,9 @@ from harness.model.step import Step
 from harness.model.timeline import Point, Snapshot
 from harness.reports.charts import vega
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Figure, Mark, Spec, View
-from harness.reports.charts.names import name_cell, name_of
-from harness.reports.charts.vega import Style, at, mark, scaled, subset
-from harness.reports.provenance import build_text, noise_warning
+from harness.reports.charts.figure import Figure, Mark, Spec, View, name_of, named_table
+from harness.reports.charts.vega import at, mark, scaled, subset
+from harness.reports.provenance import build_text, distinct, noise_warning
 from harness.reports.tables.model import Cell, Columns, Table
 from harness.reports.text import compact
 from harness.results.groups import Group
@@ -61,22 +60,16 @@ def figure(evidence: Evidence, group: Group) -> Figure | None:
     if not found:
         return None
     places = {run.run: index for index, run in enumerate(runs)}
-    builds = list(dict.fromkeys(build_text(point) for s in found for _, point in s.track))
+    builds = distinct(build_text(point) for series in found for _, point in series.track)
     views = [_view(series, places, builds, series_key(series.like) == own) for series in found]
 
     def interest(index: int) -> tuple[bool, float]:
         _, like, _, steps = found[index]
         return series_key(like) == own, max((max(s.ratio, 1 / s.ratio) for s in steps), default=0)
 
-    return Figure(
-        _spec(runs, builds),
-        views,
-        _CAPTION,
-        f"{group.label}: {len(runs):,} runs, from {runs[0].run} to {runs[-1].run}.",
-        _table(found),
-        chooser="Implementation",
-        first_view=max(range(len(found)), key=interest),
-    )
+    source = f"{group.label}: {len(runs):,} runs, from {runs[0].run} to {runs[-1].run}."
+    spec, opening = _spec(runs, builds), max(range(len(found)), key=interest)
+    return Figure(spec, views, _CAPTION, source, _table(found), "Implementation", opening)
 
 
 def _series(group: Group, runs: Sequence[Snapshot], steps: Sequence[Step]) -> Iterator[_Series]:
@@ -134,7 +127,7 @@ def _view(series: _Series, places: dict[str, int], builds: list[str], own: bool)
     ]
     signals: dict[str, object] = {
         "used": [builds[index] for index in sorted({found["build"] for found in marks})],
-        "top": 1.05 * max(vega.extent(marks, "y")),
+        "yDomain": [0, 1.05 * max(vega.extent(marks, "y"))],
         "unit": series.unit,
         "measure": series.measure,
     }
@@ -170,11 +163,11 @@ def _table(found: Sequence[_Series]) -> Table | None:
         of.text("commits", lambda step: step.commits),
         of.text("also changed", lambda step: step.environment_changes),
     ]
-    return Table([of.text("Step change in", lambda step: name_cell(owners[step].result))], columns)
+    return named_table([series.result for series in owners.values()], columns, "Step change in")
 
 
 def _spec(runs: Sequence[Snapshot], builds: Sequence[str]) -> Spec:
-    styles = [Style(*pair) for pair in vega.colours_for(builds).items()]
+    styles = vega.styles_for(builds)
     known = [
         {
             "id": run.run,
@@ -184,7 +177,7 @@ def _spec(runs: Sequence[Snapshot], builds: Sequence[str]) -> Spec:
         for run in runs
     ]
     dated = {"type": "formula", "as": "time", "expr": "runs[datum.run].time"}
-    x, colour = scaled("x", "time"), at("scale('stroke', builds[datum.build])")
+    x, colour = at("scale('x', runs[datum.run].time)"), at("scale('stroke', builds[datum.build])")
     tip = (
         "runs[datum.run].id + '\\n' + builds[datum.build] + '\\n' + format(datum.y, '.3s')"
         " + ' ' + unit + (datum.ns ? ', ' + format(datum.ns / 1e9, '.3s') + 's' : '')"
@@ -192,15 +185,7 @@ def _spec(runs: Sequence[Snapshot], builds: Sequence[str]) -> Spec:
     marks = [
         mark("rule", "steps", x=x, y=-2, y2=at("height"), stroke=vega.ALERT, strokeDash=[4, 3]),
         mark("text", "steps", x=x, y=-9, text={"field": "step"}, align="center", fill=vega.ALERT),
-        mark(
-            "rule",
-            "intervals",
-            x=x,
-            y=scaled("y", "low"),
-            y2=scaled("y", "high"),
-            stroke=colour,
-            strokeOpacity=0.45,
-        ),
+        vega.interval_lines("y", x=x, stroke=colour, strokeOpacity=0.45),
         mark(
             "symbol",
             "points",
@@ -213,52 +198,16 @@ def _spec(runs: Sequence[Snapshot], builds: Sequence[str]) -> Spec:
             tooltip=at(tip),
         ),
     ]
-    sets = {"points": "!datum.step", "steps": "datum.step", "intervals": "datum.high"}
-    data = [subset(name, condition) for name, condition in sets.items()]
-    for each in data:
-        each["transform"].append(dated)
+    dates = {"name": "x", "type": "utc", "domain": {"data": "points", "field": "time"}}
+    scales = [{**dates, "range": "width", "padding": 16}, vega.number_scale("y", "linear")]
+    below = {"scale": "x", "orient": "bottom", "title": "Start of the run, UTC"}
     return vega.chart(
-        signals=[
-            {"name": "height", "value": 280},
-            {"name": "runs", "value": known},
-            {"name": "builds", "value": list(builds)},
-            {"name": "used", "value": []},
-            {"name": "top", "value": 1},
-            *({"name": name, "value": ""} for name in ("unit", "measure")),
-        ],
-        data=data,
-        scales=[
-            {
-                "name": "x",
-                "type": "utc",
-                "domain": {"data": "points", "field": "time"},
-                "range": "width",
-                "padding": 16,
-            },
-            {
-                "name": "y",
-                "domain": at("[0, top]"),
-                "clamp": True,
-                "range": "height",
-            },
-            *vega.style_scales(styles),
-        ],
+        {"height": 280, "runs": known, "builds": builds},
+        [subset("points", "!datum.step", dated), subset("steps", "datum.step")],
+        scales=[*scales, *vega.style_scales(styles)],
         axes=[
-            {
-                "scale": "x",
-                "orient": "bottom",
-                "title": "Start of the run, UTC",
-                "tickCount": at("narrow ? 3 : 8"),
-                "labelOverlap": "greedy",
-            },
-            {
-                "scale": "y",
-                "orient": "left",
-                "title": at("'Exchange, ' + measure"),
-                "encode": {"labels": {"update": {"text": at(vega.PREFIXED)}}},
-                "tickCount": 5,
-                "grid": True,
-            },
+            {**below, "tickCount": at("narrow ? 3 : 8"), "labelOverlap": "greedy"},
+            vega.axis("y", "left", at("'Exchange, ' + measure"), values=None, tickCount=5),
         ],
         legends=[{**vega.legend(styles), "values": at("used"), "offset": 22}],
         marks=marks,

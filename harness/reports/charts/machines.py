@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Figure, View
-from harness.reports.charts.names import name_cell, name_of
+from harness.reports.charts.figure import Figure, View, name_of, named_table
 from harness.reports.charts.rows import dot, dot_chart, in_use, log_extent
 from harness.reports.charts.times import (
     microseconds,
@@ -13,17 +12,15 @@ from harness.reports.charts.times import (
     time_cell,
     time_text,
 )
-from harness.reports.charts.vega import INTERVALS, Style, colours_for
-from harness.reports.tables.model import Column, Columns, Table
+from harness.reports.charts.vega import INTERVALS, SHAPES, at, styles_for
+from harness.reports.tables.model import Cell, Column
 from harness.results.groups import Group
 from harness.results.result import Result
 
-_SHAPES = ("circle", "square", "diamond", "cross", "triangle-up")
 _CAPTION = (
     "Implementations that at least two machines measured, each with its fastest build there. The"
     " chart is in real time, because ticks and cycles differ between machines; the table keeps each"
-    " machine's own unit."
-    f" {INTERVALS}"
+    f" machine's own unit. {INTERVALS}"
 )
 _Row = dict[Group, Result]
 """One implementation, in each group that timed it."""
@@ -49,20 +46,12 @@ def figure(evidence: Evidence) -> Figure | None:
     views.sort(
         key=lambda view: (-len({m["series"] for m in view.marks}), view.key != "undisturbed")
     )
-    styles = [
-        Style(label, colour, _SHAPES[index % len(_SHAPES)])
-        for index, (label, colour) in enumerate(colours_for(g.label for g in groups).items())
-    ]
-    styles = in_use(styles, [mark for view in views for mark in view.marks]) or styles
-    key = Columns([next(iter(row.values())) for row in rows]).text("Implementation", name_cell)
-    return Figure(
-        dot_chart("", styles, suffix=" µs", row_height=round(18 + gap * (most - 1))),
-        [view for view in views if view.marks] or views[:1],
-        _CAPTION,
-        " ".join(map(source_of, groups)),
-        Table([key], [_column(rows, group) for group in groups]),
-        chooser="Figure",
-    )
+    styles = in_use(styles_for((group.label for group in groups), SHAPES), views)
+    spec = dot_chart(at("xTitle"), styles, suffix=" µs", row_height=round(18 + gap * (most - 1)))
+    views = [view for view in views if view.marks] or views[:1]
+    columns = [_column(rows, group) for group in groups]
+    table = named_table([next(iter(row.values())) for row in rows], columns)
+    return Figure(spec, views, _CAPTION, " ".join(map(source_of, groups)), table, "Figure")
 
 
 def _view(
@@ -89,6 +78,5 @@ def _view(
 
 
 def _column(rows: Sequence[_Row], group: Group) -> Column:
-    return Columns(rows).figure(
-        group.label, lambda r: time_cell(group, r[group]) if group in r else None, group.measure()
-    )
+    cells = [time_cell(group, row[group]) if group in row else Cell() for row in rows]
+    return Column(group.label, cells, unit=group.measure())

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from harness.analysis.statistics import Interval
 from harness.reports.charts import vega
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Figure, Mark, View
-from harness.reports.charts.names import name_cell, name_of
+from harness.reports.charts.figure import Figure, Mark, View, name_of, named_table
 from harness.reports.charts.rows import dot, dot_chart, in_use, log_extent
 from harness.reports.charts.times import (
     positive_time,
@@ -15,19 +14,14 @@ from harness.reports.charts.times import (
     time_column,
     time_text,
 )
-from harness.reports.charts.vega import Style
-from harness.reports.tables.model import Columns, Table
+from harness.reports.tables.model import Columns
 from harness.results.flags import scheme_flags
 from harness.results.groups import Group
 from harness.results.quantities import quantity
 from harness.results.result import Result
 
-STYLES = (
-    Style("0: all of A from a seed", vega.BLUE),
-    Style("1: fixed A, rotated rows", vega.ORANGE, "square"),
-    Style("2: master vector", vega.GREEN, "diamond"),
-    Style("3: fixed A", vega.PALETTE[3], "cross"),
-)
+_METHODS = ("0: all of A from a seed", "1: fixed A, rotated rows", "2: master vector", "3: fixed A")
+STYLES = vega.styles_for(_METHODS, vega.SHAPES)
 _TIME_CAPTION = (
     "Each row is one parameter set, with A made in different ways. The one-time"
     " set-up of methods 1 and 3 is left out, and is in the report's table. Under those methods"
@@ -99,15 +93,14 @@ def _figure(
         View(backend, backend, marks, log_extent(everything))
         for backend, marks in sorted(by_backend.items(), key=lambda item: item[0] == "ref")
     ]
-    spec = dot_chart(axis, in_use(STYLES, everything), row_height=36)
+    spec = dot_chart(axis, in_use(STYLES, views), row_height=36)
     of = Columns([result for row in rows for result in row])
     columns = [
         of.figure("method", _method),
         *(time_column(group, of, name) for name in ("exchange", "gen_a", "setup")),
         *(quantity_column(of, quantity(name)) for name in _MEMORY),
     ]
-    table = Table([of.text("Implementation", name_cell)], columns)
-    return Figure(spec, views, caption, source_of(group), table, "Back end")
+    return Figure(spec, views, caption, source_of(group), named_table(of.rows, columns), "Back end")
 
 
 def _mark(result: Result, row: Sequence[Result], reading: Reading) -> Mark:

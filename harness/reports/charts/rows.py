@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 from harness.analysis.statistics import Interval
 from harness.reports.charts import vega
-from harness.reports.charts.figure import Mark, Spec
-from harness.reports.charts.names import Name
+from harness.reports.charts.figure import Mark, Name, Spec, View
 from harness.reports.charts.vega import Style, at, mark, scaled, subset
 
 _LABEL_HEIGHT = 15
@@ -18,11 +17,9 @@ MIDDLE = f"scale('y', datum.row) + (pitch + (narrow ? {_LABEL_HEIGHT} : 0)) / 2"
 
 def row_chart(
     row_height: int,
-    *,
-    signals: Sequence[Spec],
-    data: Sequence[Spec],
     scales: Sequence[Spec],
     marks: Sequence[Spec],
+    data: Sequence[Spec] = (),
     **parts: object,
 ) -> Spec:
     extents = {"fields": ["x", "x"], "ops": ["min", "max"], "as": ["least", "most"]}
@@ -38,22 +35,12 @@ def row_chart(
         fill=at(f"datum.flagged ? '{vega.ALERT}' : '{vega.INK}'"),
         tooltip={"field": "row"},
     )
+    y = {"name": "y", "type": "band", "domain": {"data": "marks", "field": "row"}}
+    pitch = at(f"{row_height} + (narrow ? {_LABEL_HEIGHT} : 0)")
     return vega.chart(
-        signals=[
-            {"name": "pitch", "update": f"{row_height} + (narrow ? {_LABEL_HEIGHT} : 0)"},
-            {"name": "height", "update": "length(domain('y')) * pitch"},
-            *signals,
-        ],
-        data=[{"name": "rows", "source": "marks", "transform": [rows]}, *data],
-        scales=[
-            {
-                "name": "y",
-                "type": "band",
-                "domain": {"data": "marks", "field": "row"},
-                "range": {"step": at("pitch")},
-            },
-            *scales,
-        ],
+        {"pitch": pitch, "height": at("length(domain('y')) * pitch")},
+        [{"name": "rows", "source": "marks", "transform": [rows]}, *data],
+        scales=[{**y, "range": {"step": at("pitch")}}, *scales],
         marks=[*marks, labels],
         **parts,
     )
@@ -72,7 +59,7 @@ def dot(name: Name, series: str, x: Interval | None, tip: str, **more: object) -
 
 
 def dot_chart(
-    title: str,
+    title: Spec | str,
     styles: Sequence[Style],
     *,
     scale: str = "log",
@@ -81,87 +68,51 @@ def dot_chart(
     baseline: float | None = None,
     joined: bool = False,
 ) -> Spec:
-    """A chart of dots along one axis. With `joined`, a line joins each row's dots.
-
-    The views give `vega.axis_signals('x')`, and may give an `xTitle` in place of `title`.
-    """
+    """A chart of dots along one axis. With `joined`, a line joins each row's dots."""
     y = at(f"{MIDDLE} + (datum.lane || 0)")
     colour = scaled("stroke", "series")
     end = "datum.high && datum.high <= xDomain[1] ? datum.high : datum.x"
-    x = vega.number_scale("x", scale, "width")
-    marks = [
-        mark("rule", "rows", x=0, x2=at("width"), y=at(MIDDLE), stroke=vega.FAINT),
-        mark(
-            "rule",
-            "rows",
-            x=at("isValid(datum.least) ? scale('x', datum.least) : 0"),
-            x2=at("isValid(datum.most) ? scale('x', datum.most) : 0"),
-            y=at(MIDDLE),
-            stroke=vega.RULE if joined else "transparent",
-            strokeWidth=3,
-        ),
-        mark(
-            "rule",
-            "intervals",
-            x=scaled("x", "low"),
-            x2=scaled("x", "high"),
-            y=y,
-            stroke=colour,
-            strokeWidth=2,
-            strokeOpacity=0.6,
-        ),
-        mark(
-            "symbol",
-            "dots",
-            x=scaled("x", "x"),
-            y=y,
-            size=at("scale('fill', datum.series) == 'transparent' ? 130 : 50"),
-            shape=scaled("shape", "series"),
-            fill=scaled("fill", "series"),
-            stroke=colour,
-            strokeWidth=1.4,
-            tooltip=vega.TOOLTIP,
-        ),
-        mark(
-            "text",
-            "texts",
-            x=at(f"isValid(datum.x) ? scale('x', {end}) + 9 : 4"),
-            y=at(f"{MIDDLE} - (isValid(datum.x) ? 7 * (datum.high > xDomain[1]) : 0)"),
-            text={"field": "text"},
-            fontSize=11,
-            fill=vega.MUTED,
-            tooltip=vega.TOOLTIP,
-        ),
-    ]
-    if baseline is not None:
-        line = {"x": {"scale": "x", "value": baseline}, "y": {"value": 0}, "y2": at("height")}
-        update = {**line, "stroke": {"value": vega.MUTED}, "opacity": at("narrow ? 0.3 : 1")}
-        marks.insert(0, {"type": "rule", "encode": {"update": update}})
-    return row_chart(
-        row_height,
-        signals=[*vega.axis_signals("x"), {"name": "xTitle", "value": title}],
-        data=[
-            subset("dots", "isValid(datum.x)"),
-            subset("intervals", "isValid(datum.low) && isValid(datum.high)"),
-            subset("texts", "datum.text"),
-        ],
-        scales=[
-            {**x, "zero": False},
-            *vega.style_scales(styles),
-        ],
-        marks=marks,
-        axes=[
-            vega.axis("x", "top", at("xTitle"), suffix=suffix),
-            vega.axis("x", "bottom", None, suffix=suffix, grid=False),
-        ],
-        legends=[vega.legend(styles)],
+    dots = mark(
+        "symbol",
+        "dots",
+        x=scaled("x", "x"),
+        y=y,
+        size=at("scale('fill', datum.series) == 'transparent' ? 130 : 50"),
+        **{look: scaled(look, "series") for look in ("shape", "fill", "stroke")},
+        strokeWidth=1.4,
+        tooltip=vega.TOOLTIP,
     )
+    beside = {
+        "x": at(f"isValid(datum.x) ? scale('x', {end}) + 9 : 4"),
+        "y": at(f"{MIDDLE} - (isValid(datum.x) ? 7 * (datum.high > xDomain[1]) : 0)"),
+    }
+    marks = []
+    if baseline is not None:
+        x, faded = {"scale": "x", "value": baseline}, at("narrow ? 0.3 : 1")
+        marks += [mark("rule", None, x=x, y=0, y2=at("height"), stroke=vega.MUTED, opacity=faded)]
+    marks += [mark("rule", "rows", x=0, x2=at("width"), y=at(MIDDLE), stroke=vega.FAINT)]
+    if joined:
+        ends = {"x": scaled("x", "least"), "x2": scaled("x", "most")}
+        marks += [mark("rule", "rows", **ends, y=at(MIDDLE), stroke=vega.RULE, strokeWidth=3)]
+    marks += [
+        vega.interval_lines("x", y=y, stroke=colour, strokeWidth=2, strokeOpacity=0.6),
+        dots,
+        vega.small_text("texts", {"field": "text"}, **beside, fill=vega.MUTED),
+    ]
+    axes = [
+        vega.axis("x", "top", title, suffix),
+        vega.axis("x", "bottom", None, suffix, grid=False),
+    ]
+    scales = [vega.number_scale("x", scale), *vega.style_scales(styles)]
+    data = [subset("dots", "isValid(datum.x)"), subset("texts", "datum.text")]
+    return row_chart(row_height, scales, marks, data, axes=axes, legends=[vega.legend(styles)])
 
 
 def log_extent(marks: Sequence[Mark], *also: float, margin: float = 0.06) -> dict[str, object]:
     return vega.log_axis("x", [*vega.extent(marks, "x"), *also], margin)
 
 
-def in_use(styles: Sequence[Style], marks: Sequence[Mark]) -> list[Style]:
-    names = {found["series"] for found in marks}
-    return [style for style in styles if style.name in names]
+def in_use(styles: Sequence[Style], views: Sequence[View]) -> Sequence[Style]:
+    """Those that some mark has. If none has any, all of them, since a legend cannot be empty."""
+    names = {found["series"] for view in views for found in view.marks}
+    return [style for style in styles if style.name in names] or styles

@@ -5,8 +5,7 @@ from harness.model.estimate import Estimate
 from harness.model.scheme import Scheme
 from harness.reports.charts import vega
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Figure, Mark, View
-from harness.reports.charts.names import name_cell, name_of
+from harness.reports.charts.figure import Figure, Mark, View, name_of, named_table
 from harness.reports.charts.rows import dot, dot_chart, in_use
 from harness.reports.charts.times import runs_text
 from harness.reports.charts.vega import Style
@@ -29,15 +28,11 @@ def figure(evidence: Evidence) -> Figure | None:
     views = [view for attacker in _ATTACKERS if (view := _view(known, attacker))]
     if not views:
         return None
-    styles = in_use([CLAIMED, COMPUTED, COMPUTED_BOUND], [m for v in views for m in v.marks])
-    return Figure(
-        dot_chart("Security, bits", styles, scale="linear", joined=True),
-        views,
-        _CAPTION,
-        f"Claims and estimates as stored. {runs_text(r.run for r in reversed(evidence.results))}",
-        _table(known),
-        chooser="Attacker",
-    )
+    styles = in_use([CLAIMED, COMPUTED, COMPUTED_BOUND], views)
+    spec = dot_chart("Security, bits", styles, scale="linear", joined=True)
+    runs = runs_text(result.run for result in reversed(evidence.results))
+    source = f"Claims and estimates as stored. {runs}"
+    return Figure(spec, views, _CAPTION, source, _table(known), "Attacker")
 
 
 def computed_cell(estimate: Estimate | None, attacker: str) -> Cell:
@@ -64,7 +59,7 @@ def _table(known: list[tuple[Scheme, Estimate | None]]) -> Table:
         of.text("standing", lambda s: Cell(s.standing.status, detail=s.standing.source or "")),
         of.text("source of the claims", lambda s: s.claims.source or None),
     ]
-    return Table([of.text("Scheme", name_cell)], columns)
+    return named_table(of.rows, columns, "Scheme")
 
 
 def _view(known: list[tuple[Scheme, Estimate | None]], attacker: str) -> View | None:

@@ -2,12 +2,11 @@
 
 from harness.analysis.statistics import Interval, paired_ratio
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Figure, Mark, View
-from harness.reports.charts.names import name_cell, name_of
+from harness.reports.charts.figure import Figure, Mark, View, name_of, named_table
 from harness.reports.charts.rows import dot, dot_chart, in_use, log_extent
 from harness.reports.charts.times import exchange_times, positive_time, source_of, time_text
-from harness.reports.charts.vega import INTERVALS, Style
-from harness.reports.tables.model import Cell, Column, Columns, Table
+from harness.reports.charts.vega import INTERVALS
+from harness.reports.tables.model import Cell, Column
 from harness.results.groups import Group
 from harness.results.result import MAIN_OPERATIONS, Result, unpaired_ratio
 
@@ -53,17 +52,11 @@ def figure(evidence: Evidence, group: Group) -> Figure | None:
         if marks := [_mark(group, r, operation, ratio) for r, ratio in found.items() if ratio]:
             marks.sort(key=lambda mark: -mark["x"])
             views.append(View(operation, operation, marks, log_extent(marks, 1, margin=0.13)))
-    styles = [Style(family, colour) for family, colour in evidence.family_colours.items()]
-    styles = in_use(styles, views[-1].marks)
-    return Figure(
-        dot_chart(f"Times as fast as {BASE} (log scale)", styles, suffix="×", baseline=1),
-        views,
-        f"{_CAPTION} {_OF_CYCLES if group.by_cycles else _OF_PLAIN} {INTERVALS}",
-        source_of(group),
-        Table([Columns(list(ratios)).text("Implementation", name_cell)], columns),
-        chooser="Operation",
-        first_view=len(views) - 1,
-    )
+    styles = in_use(evidence.families, views)
+    spec = dot_chart(f"Times as fast as {BASE} (log scale)", styles, suffix="×", baseline=1)
+    caption = f"{_CAPTION} {_OF_CYCLES if group.by_cycles else _OF_PLAIN} {INTERVALS}"
+    table = named_table(ratios, columns)
+    return Figure(spec, views, caption, source_of(group), table, "Operation", len(views) - 1)
 
 
 def _cell(ratio: Interval | None) -> Cell:

@@ -1,31 +1,23 @@
 """KEMs inside TLS 1.3: each side's time for a handshake, and nginx's connections a second."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from harness.analysis.link import Link
 from harness.analysis.load import interval_of
 from harness.analysis.statistics import Interval
 from harness.model.tls import PAGES
 from harness.reports import tls
-from harness.reports.charts import vega
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Figure, Mark, Spec, View
-from harness.reports.charts.names import name_cell, name_of
+from harness.reports.charts.figure import Figure, Mark, Spec, View, name_of, named_table
 from harness.reports.charts.rows import dot, dot_chart, log_extent
 from harness.reports.charts.times import microseconds, unranked_note
-from harness.reports.charts.vega import INTERVALS, Style
+from harness.reports.charts.vega import INTERVALS, SHAPES, at, styles_for
 from harness.reports.tables import tls as tables
-from harness.reports.tables.model import Column, Columns, Table
+from harness.reports.tables.model import Column, Columns
 from harness.reports.tables.rounding import rounded
 from harness.results.tls import Side, TlsResult, tls_groups
 
-_SIDES: dict[Side, Style] = {
-    "client": Style("client", vega.BLUE),
-    "server": Style("server", vega.ORANGE, "square"),
-}
-_SHAPES = ("circle", "square", "diamond", "cross")
-_PAGES = [Style(*style) for style in zip(PAGES.values(), vega.PALETTE, _SHAPES, strict=False)]
+_SIDES: tuple[Side, ...] = ("client", "server")
 _LIMITS = "The text beside a row says where the server was not the limit."
 
 
@@ -35,36 +27,29 @@ def handshake_figure(evidence: Evidence) -> Figure | None:
     groups, views = tls_groups(results), []
     for group in sorted(groups, key=lambda group: not group.by_cycles):
         measure = "undisturbed cycles" if group.by_cycles else "median µs"
-        signals = {"xTitle": f"A handshake, {measure} (log scale)"}
+        title = f"A handshake, {measure} (log scale)"
         for setting, found in _by_setting(group.results).items():
             marks = [mark for r in found for mark in _handshake_marks(r, group.by_cycles)]
             absent = [r.case.name for r in found if not r.time("total", cycles=group.by_cycles)]
-            view = _view(f"{setting}, {measure}" if len(groups) > 1 else setting, marks)
-            views.append(replace(view, signals=view.signals | signals, note=unranked_note(absent)))
+            label = f"{setting}, {measure}" if len(groups) > 1 else setting
+            views.append(_view(label, title, marks, unranked_note(absent)))
+    spec = dot_chart(at("xTitle"), styles_for(_SIDES, SHAPES), joined=True)
     notes = [*tables.handshake_notes(results, Link()), *tls.tls_problems(evidence.tls)]
-    return _figure(
-        results,
-        dot_chart("", list(_SIDES.values()), joined=True),
-        views,
-        tables.handshake_columns(results, Link()),
-        [*notes, INTERVALS, *tls.handshake_warnings(results)],
-    )
+    notes += [INTERVALS, *tls.handshake_warnings(results)]
+    return _figure(results, spec, views, tables.handshake_columns(results, Link()), notes)
 
 
 def server_figure(evidence: Evidence) -> Figure | None:
     if not (results := [result for result in evidence.tls if result.case.loads]):
         return None
+    title = "Connections a second, by page size (log scale)"
     views = [
-        _view(setting, [mark for result in found for mark in _server_marks(result)])
+        _view(setting, title, [mark for result in found for mark in _server_marks(result)])
         for setting, found in _by_setting(results).items()
     ]
-    return _figure(
-        results,
-        dot_chart("Connections a second, by page size (log scale)", _PAGES, row_height=26),
-        views,
-        tables.load_columns(results, details=True),
-        [tables.LOADS, _LIMITS, INTERVALS, *tls.server_warnings(results)],
-    )
+    spec = dot_chart(at("xTitle"), styles_for(PAGES.values(), SHAPES), row_height=26)
+    notes = [tables.LOADS, _LIMITS, INTERVALS, *tls.server_warnings(results)]
+    return _figure(results, spec, views, tables.load_columns(results, details=True), notes)
 
 
 def _figure(
@@ -74,15 +59,9 @@ def _figure(
     columns: Iterable[Column],
     notes: Sequence[str],
 ) -> Figure:
-    of = Columns(results)
-    return Figure(
-        spec,
-        views,
-        " ".join(notes),
-        " ".join(tls.tls_sources(results)),
-        Table([of.text("Group", name_cell)], [of.text("setting", _setting), *columns]),
-        chooser="Certificate and machine",
-    )
+    table = named_table(results, [Columns(results).text("setting", _setting), *columns], "Group")
+    source = " ".join(tls.tls_sources(results))
+    return Figure(spec, views, " ".join(notes), source, table, "Certificate and machine")
 
 
 def _setting(result: TlsResult) -> str:
@@ -97,8 +76,9 @@ def _by_setting(results: Iterable[TlsResult]) -> dict[str, list[TlsResult]]:
     return found
 
 
-def _view(label: str, marks: Sequence[Mark]) -> View:
-    return View(label.partition(",")[0], label, marks, log_extent(marks, margin=0.2))
+def _view(label: str, title: str, marks: Sequence[Mark], note: str = "") -> View:
+    signals = {**log_extent(marks, margin=0.2), "xTitle": title}
+    return View(label.partition(",")[0], label, marks, signals, note)
 
 
 def _mark(result: TlsResult, series: str, found: Interval, unit: str, **more: object) -> Mark:

@@ -8,10 +8,9 @@ from harness.analysis.statistics import Interval
 from harness.reports.charts import vega
 from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.failures import computed_cell as failure_cell
-from harness.reports.charts.figure import Figure, Mark, Spec, View
+from harness.reports.charts.figure import Figure, Mark, Spec, View, name_of, named_table
 from harness.reports.charts.labels import GAP_X, GAP_Y, place_labels
 from harness.reports.charts.levels import ANY, LEVELS, USUAL, Level
-from harness.reports.charts.names import name_cell, name_of
 from harness.reports.charts.security import computed_cell as security_cell
 from harness.reports.charts.times import (
     count_cell,
@@ -67,15 +66,9 @@ def figure(evidence: Evidence, group: Group) -> Figure | None:
     fronts = {level: _front(found) for level, found in admitted.items()}
     views = [_view(evidence, group, level, admitted[level], fronts[level]) for level in admitted]
     opening = evidence.level or (USUAL if len(admitted.get(USUAL, ())) > 1 else ANY)
-    return Figure(
-        _spec(group, evidence.family_colours),
-        views,
-        _CAPTION,
-        source_of(group),
-        _table(evidence, group, results, fronts),
-        chooser="Security level",
-        first_view=list(admitted).index(opening),
-    )
+    spec, table = _spec(group, evidence.families), _table(evidence, group, results, fronts)
+    first = list(admitted).index(opening)
+    return Figure(spec, views, _CAPTION, source_of(group), table, "Security level", first)
 
 
 def _bytes(result: Result) -> int:
@@ -112,7 +105,7 @@ def _view(
     signals = {
         **vega.log_axis("x", xs, _X_MARGIN),
         **vega.log_axis("y", ys, _Y_MARGIN),
-        "families": [f for f in evidence.family_colours if f in seen],
+        "families": [style.name for style in evidence.families if style.name in seen],
         "kinds": [style.name for style in _KINDS if style.name in in_legend],
     }
     total = sum(bool(result.exchange) for result in group.stand_ins)
@@ -178,36 +171,18 @@ def _table(
         of.text("notion", lambda r: _NOTIONS[r.scheme.notion].name),
         of.text("on the front at level", levels),
     ]
-    return Table([of.text("Implementation", name_cell)], columns)
+    return named_table(of.rows, columns)
 
 
-def _spec(group: Group, colours: dict[str, str]) -> Spec:
-    x, y, colour = scaled("x", "x"), scaled("y", "y"), scaled("stroke", "family")
-    families = [Style(*pair) for pair in colours.items()]
-    front = subset("front", "datum.front")
-    order = {"field": ["x", "y"], "order": ["ascending", "descending"]}
-    front["transform"].append({"type": "collect", "sort": order})
+def _spec(group: Group, families: Sequence[Style]) -> Spec:
+    x, y = scaled("x", "x"), scaled("y", "y")
+    ink = at(f"datum.front ? '{vega.INK}' : scale('stroke', datum.family)")
+    order = {"type": "collect", "sort": {"field": ["x", "y"], "order": ["ascending", "descending"]}}
+    stairs = {"stroke": vega.INK, "strokeWidth": 1.2, "opacity": 0.5, "interpolate": "step-after"}
     place = "datum[plot]"
     marks = [
-        mark(
-            "line",
-            "front",
-            x=x,
-            y=y,
-            stroke=vega.INK,
-            strokeWidth=1.2,
-            opacity=0.5,
-            interpolate="step-after",
-        ),
-        mark(
-            "rule",
-            "intervals",
-            x=x,
-            y=scaled("y", "low"),
-            y2=scaled("y", "high"),
-            stroke=colour,
-            opacity=0.45,
-        ),
+        mark("line", "front", x=x, y=y, **stairs),
+        vega.interval_lines("y", x=x, stroke=scaled("stroke", "family"), opacity=0.45),
         mark(
             "symbol",
             "marks",
@@ -217,38 +192,26 @@ def _spec(group: Group, colours: dict[str, str]) -> Spec:
             shape=scaled("kindshape", "notion"),
             fill=at("datum.flagged ? 'transparent' : scale('stroke', datum.family)"),
             fillOpacity=0.85,
-            stroke=at(f"datum.front ? '{vega.INK}' : scale('stroke', datum.family)"),
+            stroke=ink,
             strokeWidth=1.3,
             tooltip=vega.TOOLTIP,
         ),
-        mark(
-            "text",
+        vega.small_text(
             "named",
+            {"field": "label"},
             x=at(f"scale('x', datum.x) + {GAP_X} * {place}[0]"),
             y=at(f"scale('y', datum.y) + {GAP_Y} * {place}[1]"),
             align=at(f"['right', 'center', 'left'][{place}[0] + 1]"),
-            text={"field": "label"},
-            fontSize=11,
             fontWeight=at("datum.front ? 'bold' : 'normal'"),
-            fill=at(f"datum.front ? '{vega.INK}' : scale('stroke', datum.family)"),
-            tooltip=vega.TOOLTIP,
+            fill=ink,
         ),
     ]
+    plot = at(f"room < {_WIDE_FROM} ? 'narrow' : 'wide'")
+    looks = [*vega.style_scales(families), *vega.style_scales(_KINDS, "kind")]
     return vega.chart(
-        signals=[
-            {"name": "plot", "update": f"room < {_WIDE_FROM} ? 'narrow' : 'wide'"},
-            {"name": "height", "update": f"narrow ? {_PLOTS['narrow'][1]} : {_PLOTS['wide'][1]}"},
-            *({"name": name, "value": []} for name in ("families", "kinds")),
-            *vega.axis_signals("x"),
-            *vega.axis_signals("y"),
-        ],
-        data=[front, subset("intervals", "datum.low && datum.high"), subset("named", place)],
-        scales=[
-            vega.number_scale("x", "log", "width"),
-            vega.number_scale("y", "log", "height"),
-            *vega.style_scales(families),
-            *vega.style_scales(_KINDS, "kind"),
-        ],
+        {"plot": plot, "height": at(f"narrow ? {_PLOTS['narrow'][1]} : {_PLOTS['wide'][1]}")},
+        [subset("front", "datum.front", order), subset("named", place)],
+        scales=[vega.number_scale("x", "log"), vega.number_scale("y", "log"), *looks],
         axes=[
             vega.axis("x", "bottom", "Public key + ciphertext, bytes (log scale)"),
             vega.axis("y", "left", f"Exchange, {group.measure()} (log scale)"),

@@ -1,7 +1,11 @@
-"""What the Vega specifications share. Names reach Vega only as data, never in an expression."""
+"""What the Vega specifications share. Names reach Vega only as data, never in an expression.
+
+A specification is incomplete. Whoever draws it adds a view's marks, as the data set `marks`, the
+view's signals, and the signal `room`, which is the width of the whole chart.
+"""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -14,11 +18,11 @@ PALETTE = (
     *("#c2413b", "#7a5230", "#74a826", "#173f6b", "#e684a4", "#135c4b"),
 )
 FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
-EXPORT_WIDTH = 860
-NARROW_BELOW = 620
+_NARROW_BELOW = 620
 PREFIXED = "format(datum.value, abs(datum.value) < 1000 ? '~r' : '~s')"
 INTERVALS = "Lines are 95% intervals; one that reaches the edge of the chart goes on beyond it."
 TOOLTIP = {"signal": "datum.tip"}
+SHAPES = ("circle", "square", "diamond", "cross", "triangle-up")
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,9 @@ class Style:
     hollow: bool = False
 
 
-def colours_for(names: Iterable[str]) -> dict[str, str]:
-    return dict(zip(dict.fromkeys(names), cycle(PALETTE)))
+def styles_for(names: Iterable[str], shapes: Sequence[str] = SHAPES[:1]) -> list[Style]:
+    """One for each distinct name, taking the colours and the shapes in turn."""
+    return list(map(Style, dict.fromkeys(names), cycle(PALETTE), cycle(shapes)))
 
 
 def at(expression: str) -> Spec:
@@ -43,24 +48,43 @@ def scaled(scale: str, field: str) -> Spec:
     return {"scale": scale, "field": field}
 
 
-def mark(kind: str, data: str, **channels: object) -> Spec:
-    """A channel that is not a dictionary is a constant."""
+def mark(kind: str, data: str | None, **channels: object) -> Spec:
+    """One for each item of `data`, or a single one. A channel that is no dictionary is constant."""
     update = {k: v if isinstance(v, dict) else {"value": v} for k, v in channels.items()}
-    return {"type": kind, "from": {"data": data}, "encode": {"update": update}}
+    source = {"from": {"data": data}} if data else {}
+    return {"type": kind, **source, "encode": {"update": update}}
 
 
-def subset(name: str, condition: str) -> Spec:
-    return {"name": name, "source": "marks", "transform": [{"type": "filter", "expr": condition}]}
+def small_text(data: str, text: Spec, **channels: object) -> Spec:
+    return mark("text", data, text=text, fontSize=11, tooltip=TOOLTIP, **channels)
 
 
-def chart(*, signals: Sequence[Spec], data: Sequence[Spec], **parts: object) -> Spec:
-    """`room` is the width of the whole chart, which the page sets to fit the screen."""
+def interval_lines(scale: str, **channels: object) -> Spec:
+    """A line along the scale `x` or `y` for each mark that has a `low` and a `high`."""
+    ends = {scale: scaled(scale, "low"), f"{scale}2": scaled(scale, "high")}
+    return mark("rule", "intervals", **ends, **channels)
+
+
+def subset(name: str, condition: str, *then: Spec) -> Spec:
+    """The marks that meet the condition, after any further transforms."""
+    transforms = [{"type": "filter", "expr": condition}, *then]
+    return {"name": name, "source": "marks", "transform": transforms}
+
+
+def signals_of(values: Mapping[str, object]) -> list[Spec]:
+    """A value that `at` made follows its expression, and any other is constant."""
+    return [
+        {"name": name, **({"update": v["signal"]} if isinstance(v, dict) else {"value": v})}
+        for name, v in values.items()
+    ]
+
+
+def chart(signals: Mapping[str, object], data: Sequence[Spec], **parts: object) -> Spec:
     text = {"labelColor": MUTED, "labelFontSize": 12, "labelFont": FONT, "titleFont": FONT}
     return {
         "$schema": "https://vega.github.io/schema/vega/v6.json",
         "background": "white",
         "padding": 4,
-        "width": EXPORT_WIDTH,
         "autosize": {"type": "fit-x", "contains": "padding"},
         "config": {
             "axis": {
@@ -77,40 +101,34 @@ def chart(*, signals: Sequence[Spec], data: Sequence[Spec], **parts: object) -> 
             "text": {"font": FONT, "fontSize": 12, "fill": INK, "baseline": "middle"},
             "title": {"font": FONT, "subtitleFont": FONT, "color": INK, "subtitleColor": MUTED},
         },
-        "signals": [
-            {"name": "room", "value": EXPORT_WIDTH},
-            {"name": "narrow", "update": f"room < {NARROW_BELOW}"},
-            *signals,
-        ],
-        "data": [{"name": "marks", "values": []}, *data],
+        "signals": signals_of({"narrow": at(f"room < {_NARROW_BELOW}"), **signals}),
+        "data": [subset("intervals", "isValid(datum.low) && isValid(datum.high)"), *data],
         **parts,
     }
 
 
-def axis_signals(name: str) -> list[Spec]:
-    return [{"name": f"{name}Domain", "value": [1, 10]}, {"name": f"{name}Ticks", "value": []}]
-
-
 def axis(
-    name: str, orient: str, title: Spec | str | None, *, suffix: str = "", grid: bool = True
+    name: str, orient: str, title: Spec | str | None, suffix: str = "", **more: object
 ) -> Spec:
-    """For a scale with `axis_signals`. With no unit as `suffix`, thousands are k, M and G."""
+    """For a `number_scale`. With no unit as `suffix`, thousands are k, M and G."""
     number = "format(datum.value, ',~r')" if suffix else PREFIXED
     return {
         "scale": name,
         "orient": orient,
-        **({"title": title} if title else {}),
-        "grid": grid,
+        "title": title,
+        "grid": True,
         "values": at(f"{name}Ticks"),
         "labelOverlap": "greedy",
         "labelSeparation": 6,
         "encode": {"labels": {"update": {"text": at(f"{number} + '{suffix}'")}}},
+        **more,
     }
 
 
-def number_scale(name: str, kind: str, span: str) -> Spec:
-    domain = at(f"{name}Domain")
-    return {"name": name, "type": kind, "domain": domain, "range": span, "clamp": True}
+def number_scale(name: str, kind: str) -> Spec:
+    """The scale `x` or `y`. A view gives its signals, such as `xDomain` and `xTicks`."""
+    span = {"domain": at(f"{name}Domain"), "range": "width" if name == "x" else "height"}
+    return {"name": name, "type": kind, **span, "clamp": True, "zero": False}
 
 
 def extent(marks: Sequence[Mark], field: str) -> list[float]:

@@ -105,9 +105,10 @@ class Chart {
 
     const room = (this.room = this.window.clientWidth);
     const spec = { ...structuredClone(this.data.spec), width: room };
-    const values = { ...signals, room };
-    spec.data[0].values = marks;
-    for (const signal of spec.signals) if (signal.name in values) signal.value = values[signal.name];
+    spec.data.unshift({ name: "marks", values: marks });
+    for (const [name, value] of Object.entries({ ...signals, room })) {
+      spec.signals.unshift({ name, value });
+    }
     const element = this.figure.querySelector(".chart");
     this.embedded?.finalize();
     element.replaceChildren();

@@ -17,13 +17,23 @@ from markupsafe import Markup, escape
 
 from harness.model.errors import MachineError
 from harness.reports.charts.evidence import Evidence
-from harness.reports.charts.figure import Figure, View
-from harness.reports.charts.names import MEANINGS, name_of
+from harness.reports.charts.figure import Figure, View, name_of
 from harness.reports.charts.times import source_of
 from harness.reports.charts.topics import TOPICS
 from harness.reports.html import results
 from harness.reports.text import printable
+from harness.results.flags import LEAKS, VARIABLE_TIME
 from harness.system.files import cache_directory, write_atomically
+
+_MEANINGS = {
+    "broken": "A published attack breaks it.",
+    "withdrawn": "Its designers or a standards body withdrew it.",
+    "experimental": "A variant for study, or a set meant to be breakable.",
+    "custom": "A user's own parameter set, which may be weak on purpose.",
+    "not post-quantum": "A classical baseline: a quantum computer breaks it.",
+    VARIABLE_TIME: "This implementation does not claim to run in constant time.",
+    LEAKS: "It failed a check of constant time, whatever it claims.",
+}
 
 
 def page(evidence: Evidence, *, scope: str = "", unreadable: int = 0) -> str:
@@ -51,9 +61,9 @@ def page(evidence: Evidence, *, scope: str = "", unreadable: int = 0) -> str:
         groups=evidence.groups,
         sections={name: (topic, topic.figures(evidence)) for name, topic in TOPICS.items()},
         results=results,
-        families=list(evidence.family_colours),
+        families=[style.name for style in evidence.families],
         filterable=_filterable(evidence),
-        flags=MEANINGS,
+        flags=_MEANINGS,
         machines=len({machine for machine, _ in origins}),
         stored_runs=max(len(evidence.snapshots), len(runs)) + len(tls_runs),
         newest=max(started for _, started in origins)[:10],

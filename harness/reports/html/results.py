@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from harness.model.run import OPERATIONS, Entry
-from harness.reports.charts.names import name_cell
+from harness.reports.charts.figure import named_table
 from harness.reports.charts.times import (
     builds_of,
     microseconds,
@@ -13,7 +13,7 @@ from harness.reports.charts.times import (
     unranked,
     unranked_note,
 )
-from harness.reports.provenance import build_text, clock_text, noise_warning
+from harness.reports.provenance import build_text, clock_text, distinct, noise_warning
 from harness.reports.tables.model import Cell, Columns, Table
 from harness.results import constant_time
 from harness.results.groups import NEVER_UNDISTURBED, Group, shown
@@ -42,8 +42,7 @@ def results_table(group: Group) -> Table:
         of.text("build", lambda r: build_text(r.entry) if r.entry.status != "skipped" else None),
         of.text("run", lambda r: run_text(r.run, noise_matters=not group.by_cycles)),
     ]
-    key = of.text("Implementation", lambda r: name_cell(r, *_status(r)))
-    return Table([key], [column for column in columns if not column.empty])
+    return named_table(of.rows, [column for column in columns if not column.empty])
 
 
 def findings(group: Group) -> dict[str, list[Finding]]:
@@ -140,10 +139,6 @@ def facts(group: Group) -> dict[str, str]:
     return {name: text for name, text in known.items() if text}
 
 
-def _status(result: Result) -> list[str]:
-    return [] if result.entry.status == "ok" else [result.entry.status]
-
-
 def _constant_time(entry: Entry) -> Cell:
     if not entry.constant_time_checks:
         return Cell("claimed", detail="unverified") if entry.constant_time else Cell()
@@ -155,4 +150,4 @@ def _some_runs(count: int, group: Group) -> str:
 
 
 def _joined(texts: Iterable[str | None]) -> str:
-    return "; ".join(dict.fromkeys(text for text in texts if text))
+    return "; ".join(distinct(texts))
