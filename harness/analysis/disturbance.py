@@ -19,6 +19,7 @@ SUSTAINED = 5
 """So many gauges in a row must agree on a width, since a lone one can be a fluke."""
 CALIBRATION_ERROR = 0.005
 """What all the processes of a run share, and so cannot show by their spread."""
+BEST_PRECISION = CALIBRATION_ERROR + 0.001
 
 
 class Gauge(NamedTuple):
@@ -60,7 +61,9 @@ class Block:
 
     @classmethod
     def of(cls, gauges: Sequence[Gauge], per_ns: float) -> Self:
+        """The first of several may still have the frequency that other code left behind."""
         lengths, widths = zip(*gauges, strict=True)
+        lengths = lengths[1:] if len(lengths) > 2 else lengths
         drifted = max(lengths) > (1 + MOST_DRIFT) * min(lengths)
         return cls(fmean(lengths), 0 if drifted else min(widths), max(widths), per_ns)
 
@@ -89,7 +92,7 @@ def cycles_interval(processes: Sequence[float]) -> Interval | None:
 
 
 def spread_of(interval: Interval) -> float:
-    """The part of the half-width, as a share of the centre, that more processes can narrow."""
+    """The half-width, as a share of the centre."""
     assert interval.low is not None
     assert interval.high is not None
-    return (interval.high - interval.low) / (2 * interval.centre) - CALIBRATION_ERROR
+    return (interval.high - interval.low) / (2 * interval.centre)

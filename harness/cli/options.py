@@ -144,8 +144,8 @@ Precision = Annotated[
     str | None,
     _timing_option(
         metavar="PERCENT",
-        help="The half-width wanted of each 95% interval of cycles."
-        " Default: 1%, or 3% with --quick and 0.5% with --thorough.",
+        help="The half-width wanted of each 95% interval of cycles; 0.6% is the least that can"
+        " be had. Default: 1.5%, or 3% with --quick and 1% with --thorough.",
     ),
 ]
 MaxSeconds = Annotated[

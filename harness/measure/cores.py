@@ -1,7 +1,7 @@
 """Which core is timed."""
 
 from harness.model.errors import InputError
-from harness.system.cpu import core_rank, core_times
+from harness.system.cpu import ALIKE, core_rank, core_times, describe_core
 from harness.system.processes import usable_cores
 
 
@@ -17,12 +17,18 @@ def chosen_core(wanted: int | None) -> int:
     return wanted
 
 
+def _is_like(core: int, fastest: int) -> bool:
+    one, other = describe_core(core), describe_core(fastest)
+    ranks = zip(core_rank(core), core_rank(fastest), strict=True)
+    return one.name == other.name and all(rank >= ALIKE * best for rank, best in ranks)
+
+
 class CoreSearch:
     """Looks for a core without a busy neighbour, unless the user has named one."""
 
     def __init__(self, wanted: int | None) -> None:
         self.core = chosen_core(wanted)
-        alike = (core for core in usable_cores() if core_rank(core) == core_rank(self.core))
+        alike = (core for core in usable_cores() if _is_like(core, self.core))
         self._choices = list(alike) if wanted is None else [wanted]
         self._times = core_times()
 

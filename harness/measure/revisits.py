@@ -127,6 +127,8 @@ def revisit(
             progress.stage("Timing again what was disturbed or imprecise", left)
         progress.advance((shown or left) - left)
         shown, counts = left, [len(state.row.seen) for state in stale]
+        if not core.width and min(counts) > 3 * goal.processes:
+            return  # the gauges never agree here, as under an emulator
 
         wait = Wait((1 - TOLERANCE) * core.width, min(PATIENCE_NS, int(1e9 * left)))
         visit([(state.row, state.operations) for state in stale], search.core, wait)

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from harness.analysis.disturbance import BEST_PRECISION
 from harness.analysis.statistics import LEAST_PROCESSES
 from harness.build.builder import Built
 from harness.build.layout import relink
@@ -33,7 +34,7 @@ class Effort:
     shuffle_layout: bool
     most_seconds: float | None = None
     """For one subject. A slower one sits out rounds, down to the fewest that give an interval."""
-    precision: float = 0.01
+    precision: float = 0.015
     limit_seconds: tuple[float, float] = (0, 0)
     """For all the timing, however noisy the machine: with one subject, and with a hundred."""
 
@@ -44,7 +45,8 @@ class Effort:
         least, most = self.limit_seconds
         seconds = max_seconds or least + (most - least) * min(subjects / 100, 1)
         refining = math.inf if precision or max_seconds else 1.5 * self.least_seconds
-        return Goal(precision or self.precision, self.processes, seconds, refining, core)
+        wanted = max(precision or self.precision, BEST_PRECISION)
+        return Goal(wanted, self.processes, seconds, refining, core)
 
     def within(self, max_seconds: float | None, subjects: int) -> Self:
         """With processes so short that the rounds leave about half of the time."""

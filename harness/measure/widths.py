@@ -1,14 +1,16 @@
 """The best width known for a processor, which exposes a neighbour that is busy throughout."""
 
-import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from harness.analysis.disturbance import TOLERANCE
+from harness.build.cache import key_of
+from harness.build.runner import NATIVE
 from harness.measure.cycles import QuietCore
-from harness.measure.runner import Runner
 from harness.measure.timing import Observation
 from harness.model.errors import MachineError
+from harness.model.progress import SILENT, Progress
 from harness.system.cpu import describe_core
 from harness.system.files import cache_directory, write_atomically
 
@@ -17,29 +19,39 @@ _MEASURED: dict[tuple[str, ...], float] = {("AuthenticAMD", "25", "17"): 11.75}
 MOST_WIDTH = 64
 
 
-def known_width(runner: Runner, clock: str, core: int) -> float:
+def known_width(core: int) -> float:
     """What we have measured on this model, or better on this machine; 0 if nothing is known."""
     remembered = 0.0
     with suppress(OSError, ValueError):
-        remembered = float(_file(runner, clock, core).read_text())
+        remembered = float(_file(core).read_text())
     measured = _MEASURED.get(describe_core(core).model, 0)
     return max(measured, remembered if 0 < remembered < MOST_WIDTH else 0)
 
 
 def quiet_core(
-    runner: Runner, clock: str, core: int, observations: Sequence[Observation]
+    core: int, observations: Sequence[Observation], progress: Progress = SILENT
 ) -> QuietCore:
     """By the best that these processes or earlier ones have seen, which is kept for later ones."""
-    known = known_width(runner, clock, core)
-    found = QuietCore.of(known, observations)
-    if found.width > known:
+    known = known_width(core)
+    seen = max((each.gauges.sustained_width for each in observations), default=0)
+    if seen > known:
         with suppress(MachineError):  # a read-only cache only costs the next run this knowledge
-            write_atomically(_file(runner, clock, core), f"{found.width}\n".encode())
-    return found
+            write_atomically(_file(core), f"{seen}\n".encode())
+    if seen and not known:
+        progress.note(
+            "This is the first timing on this processor, so a neighbour that never paused would"
+            " have gone unnoticed. Later ones are held against the best seen so far."
+        )
+    elif observations and seen < (1 - TOLERANCE) * known:
+        progress.note(
+            f"A neighbour shared the core throughout: it took in at best {seen:g} instructions a"
+            f" cycle, and can take {known:g}. If the hardware has changed, delete {_file(core)}"
+        )
+    return QuietCore.of(known, observations)
 
 
-def _file(runner: Runner, clock: str, core: int) -> Path:
-    """The runner's path holds the digest of its source and compiler, and so of the gauge."""
+def _file(core: int) -> Path:
     timed = describe_core(core)
-    key = repr([runner.command, clock, timed.name, timed.kind, timed.microcode])
-    return cache_directory() / "widths" / hashlib.sha256(key.encode()).hexdigest()[:32]
+    gauge = [path.read_bytes() for path in sorted(NATIVE.glob("yardstick.*"))]
+    key = key_of([*gauge, repr([timed.name, timed.kind, timed.microcode])])
+    return cache_directory() / "widths" / key

@@ -37,6 +37,8 @@ class Clock:
     """None in a run that did not measure undisturbed cycles: an older or an imported one."""
     cycles_per_ns: float | None = None
     """The core's usual frequency in GHz, while it was undisturbed."""
+    width: float | None = None
+    """The instructions for each cycle by which a block counted as undisturbed."""
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,13 @@
     (x) ^= (operand);                                                                              \
     OPAQUE(x);
 
-/* Three bytes each on x86: a denser run would not fit the cache of decoded instructions. */
+/* A turn is 95 instructions and its branch. The whole loop is assembly, so that every compiler
+ * gives one width. On x86 a run of one-byte instructions would not fit the cache of decoded ones.
+ */
 #if defined(__x86_64__)
-#define NOTHING "nopl (%rax)"
-#else
-#define NOTHING "nop"
+#define FLOOD_LOOP ".p2align 6\n1: .rept 95\n nopl (%%rax)\n .endr\n dec %0\n jnz 1b"
+#elif defined(__aarch64__)
+#define FLOOD_LOOP ".p2align 6\n1: .rept 95\n nop\n .endr\n subs %0, %0, 1\n b.ne 1b"
 #endif
 
 __attribute__((aligned(64))) void yardstick_chain(unsigned steps) {
@@ -28,11 +30,13 @@ __attribute__((aligned(64))) void yardstick_chain(unsigned steps) {
     }
 }
 
-/* The loop's own branch is the 96th. */
-__attribute__((aligned(64))) void yardstick_flood(unsigned instructions) {
-    for (unsigned left = instructions / 96; left;) {
-        __asm__ volatile(".rept 95\n" NOTHING "\n.endr");
-        OPAQUE(left);
-        left--;
+void yardstick_flood(unsigned instructions) {
+    uint64_t turns = instructions / 96;
+#ifdef FLOOD_LOOP
+    __asm__ volatile(FLOOD_LOOP : "+r"(turns) : : "cc");
+#else
+    for (; turns; turns--) {
+        __asm__ volatile(".rept 95\n nop\n .endr");
     }
+#endif
 }

@@ -8,6 +8,8 @@ from pathlib import Path
 
 ROOT = Path("/")
 """Where /proc and /sys are."""
+ALIKE = 0.9
+"""Cores of one design differ by less than this in top frequency, and so in capacity."""
 _KINDS = {"cpu_core": "performance", "cpu_atom": "efficiency", "cpu_lowpower": "efficiency"}
 """Intel's hybrid processors have one set of counters, a PMU, for each kind of core."""
 
@@ -82,8 +84,8 @@ def describe_core(core: int) -> Core:
     info, pmu = cpuinfo(core), _pmu(core)
     capacities = set(map(_capacity, listed_cores("/sys/devices/system/cpu/online")))
     kind = _KINDS[pmu] if pmu else None
-    if not pmu and len(capacities) > 1:
-        kind = "performance" if _capacity(core) == max(capacities) else "efficiency"
+    if not pmu and capacities and min(capacities) < (fast := ALIKE * max(capacities)):
+        kind = "performance" if _capacity(core) >= fast else "efficiency"
     return Core(
         name=cpu_name(core),
         model=tuple(info.get(key, "") for key in ("vendor_id", "cpu family", "model")),

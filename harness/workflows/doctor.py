@@ -102,7 +102,7 @@ def _clock_and_noise(runner: Runner, core: int) -> Iterator[Finding]:
     for _ in range(_NOISE_PROCESSES):
         with runner.start() as conversation:
             probes.append(select_clock(conversation.ask, clock.name, core))
-    best = max(known_width(runner, clock.name, core), *(p.sustained_width for p in probes))
+    best = max(known_width(core), *(p.sustained_width for p in probes))
     gauges = [gauge for probe in probes for gauge in probe.readings]
     quiet = fmean(Block.of([gauge], 1).is_undisturbed(best) for gauge in gauges)
     detail = (

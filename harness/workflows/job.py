@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 from harness.measure.clock import find_clock
 from harness.measure.cores import chosen_core
@@ -92,17 +92,19 @@ class Job:
         run_rounds(bench, subjects, self.effort.processes, self.seed, self.progress, goal=goal)
         if goal:
             visit = partial(time_again, bench, random.Random(f"{self.seed} again"))
-            width = known_width(self.runner, self.clock.name, self.core)
+            width = known_width(self.core)
             revisit(self.subjects, MAIN_OPERATIONS, visit, goal, width, self.progress, _TOGETHER)
 
+    @cached_property
     def quiet_core(self) -> QuietCore:
+        """To be asked once the timing is over."""
         seen = [each for subject in self.subjects for each in subject.seen]
-        return quiet_core(self.runner, self.clock.name, self.core, seen)
+        return quiet_core(self.core, seen, self.progress)
 
     def quiet_share(self) -> float | None:
         """Of the processes of the rounds."""
         rounds = (each for subject in self.subjects for each in subject.observations.values())
-        return self.quiet_core().share(rounds)
+        return self.quiet_core.share(rounds)
 
 
 @contextmanager

@@ -24,8 +24,8 @@ from harness.workflows.screening import Screened
 
 EFFORTS = {
     "quick": Effort("quick", 6, 1.5, 0.3, False, None, 0.03, (2, 45)),
-    "default": Effort("default", 9, 4, 4, False, 3, 0.01, (30, 140)),
-    "thorough": Effort("thorough", 25, 20, 20, True, 10, 0.005, (120, 1200)),
+    "default": Effort("default", 9, 4, 4, False, 3, 0.015, (30, 140)),
+    "thorough": Effort("thorough", 25, 20, 20, True, 10, 0.01, (120, 1200)),
 }
 _LONGEST_CHECKED_EXCHANGE_NS = 50e6
 """Of other people's code. It keeps Classic McEliece's key generation away from Valgrind."""
@@ -75,7 +75,7 @@ def run(
                 raise
             partial, error = True, stop if isinstance(stop, MachineError) else None
 
-    core = job.quiet_core()
+    core = job.quiet_core
     basis: CyclesBasis = "counter" if job.clock.unit == "cycles" else "calibrated"
     found = Run(
         format=FORMAT,
@@ -85,7 +85,12 @@ def run(
         command=tuple(map(argument_without_paths, command)),
         partial=partial,
         environment=job.environment,
-        clock=replace(job.clock, cycles_basis=basis, cycles_per_ns=core.cycles_per_ns),
+        clock=replace(
+            job.clock,
+            cycles_basis=basis,
+            cycles_per_ns=core.cycles_per_ns,
+            width=core.width or None,
+        ),
         schemes=summary.schemes_of(job.entries),
         entries=tuple(summary.entry_of(entry, core) for entry in job.entries),
         series=tuple(

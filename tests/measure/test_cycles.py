@@ -5,6 +5,7 @@ import math
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -14,7 +15,6 @@ from harness.analysis.disturbance import Block, Gauge, sustained_width
 from harness.measure import widths
 from harness.measure.clock import read_gauges
 from harness.measure.cycles import QuietCore
-from harness.measure.runner import Runner
 from harness.measure.timing import Observation, Readings
 from tests.measure.made_up import INSTRUCTIONS, OVERHEAD, STEPS, WIDTH, Machine, reply
 
@@ -40,6 +40,10 @@ def cycles_of(processes, known_width=0):
 )
 def test_a_block_is_undisturbed_only_if_every_gauge_around_it_is(gauges, undisturbed):
     assert Block.of(gauges, 1).is_undisturbed(8.0) is undisturbed
+
+
+def test_the_frequency_before_the_warm_up_does_not_count():
+    assert Block.of([Gauge(0.2, 8.0), QUIET, QUIET], 1).per_cycle == 0.25
 
 
 def test_nothing_is_undisturbed_while_no_width_is_known():
@@ -105,17 +109,21 @@ def test_a_neighbour_that_never_stops_gives_no_figure():
 def test_the_best_width_is_remembered_and_never_lowered(tmp_path, monkeypatch):
     monkeypatch.setenv("HARNESS_CACHE", str(tmp_path))
     monkeypatch.setattr(widths, "_MEASURED", {})
-    where = Runner(("runner",)), "tsc", 0
     quiet, busy = ([Machine(busy_share=share).process(lambda: 100)] for share in (0, 1))
-    assert widths.known_width(*where) == 0
-    assert widths.quiet_core(*where, quiet).share(quiet) == 1
-    assert widths.quiet_core(*where, busy).share(busy) == 0
-    assert widths.known_width(*where) == pytest.approx(WIDTH, rel=0.01)
-    assert widths.known_width(Runner(("another runner",)), "tsc", 0) == 0
+    notes = []
+    progress = SimpleNamespace(note=notes.append)
+    assert widths.known_width(0) == 0
+    assert widths.quiet_core(0, quiet, progress).share(quiet) == 1
+    assert widths.quiet_core(0, quiet, progress).share(quiet) == 1
+    assert widths.quiet_core(0, busy, progress).share(busy) == 0
+    assert widths.known_width(0) == pytest.approx(WIDTH, rel=0.01)
+    first, throughout = notes
+    assert "first timing" in first
+    assert "shared the core throughout" in throughout
     [file] = (tmp_path / "widths").iterdir()
     for damage in (b"", b"nan", b"inf", b"1e9", b"\xff"):
         file.write_bytes(damage)
-        assert widths.known_width(*where) == 0
+        assert widths.known_width(0) == 0
 
 
 def test_a_clock_that_changes_in_mid_run_moves_the_times_and_not_the_cycles():

@@ -55,7 +55,7 @@ def come_back(monkeypatch):
                 row.asked.append(set(names))
                 row.observe(names)
 
-        goal = replace(Goal(0.01, 9, 100, 2, started=0), **changes)
+        goal = replace(Goal(0.015, 9, 100, 2, started=0), **changes)
         revisit(rows, MAIN, visit, goal, known, SILENT)
         return now
 
@@ -76,6 +76,12 @@ def test_a_neighbour_that_never_stops_costs_the_time_limit_and_no_more(come_back
     assert row.cycles is None
 
 
+def test_gauges_that_never_agree_are_soon_given_up(come_back):
+    machine = Machine()
+    machine.gauge = lambda busy: [4000, 3000, 5000]
+    assert come_back(Row(machine).rounds(), known=0) < 3
+
+
 def test_a_pause_in_the_neighbour_takes_back_what_had_passed_for_undisturbed(come_back):
     fooled, wide = Row(Machine()).rounds(busy=[True]), Row(Machine(), 0.2).rounds(busy=[True])
     come_back(fooled, wide, known=0)
@@ -92,11 +98,11 @@ def test_a_row_that_is_never_undisturbed_does_not_starve_the_others(come_back):
 
 def test_precision_is_pursued_as_far_as_it_is_asked_for(come_back):
     spent = {}
-    for precision in (0.03, 0.01):
+    for precision in (0.03, 0.015):
         row = Row(Machine(), 0.05).rounds()
         spent[precision] = come_back(row, precision=precision, refining_seconds=math.inf)
-        assert (row.cycles.high - row.cycles.low) / 2e5 < precision + 0.006
-    assert 3 * spent[0.03] < spent[0.01] < 100
+        assert (row.cycles.high - row.cycles.low) / 2e5 < precision + 0.0001
+    assert 3 * spent[0.03] < spent[0.015] < 100
 
 
 def test_a_quiet_machine_spends_little_on_precision_unless_asked(come_back):

@@ -14,7 +14,6 @@ from harness.measure.timing import NO_WAIT, Observation, Readings, Wait, possibl
 from harness.measure.tls.certificates import Identity
 from harness.model.tls import Flights
 
-CLOCK = "monotonic"
 PARTS = ("client", "server", "total")
 _TURNS = ("client", "server", "client", "server")
 
@@ -66,7 +65,7 @@ class Driver:
     def observe(self, core: int, budget_ns: int, wait: Wait = NO_WAIT) -> Observation:
         """Nanoseconds for `client`, `server` and their `total`."""
         started = time.monotonic_ns()
-        select_clock(self.ask, CLOCK, core)
+        select_clock(self.ask, "monotonic", core)
         reply = self.ask("handshakes", budget_ns, *wait.words, calls=3, seconds=budget_ns / 1e9)
         limit, gauges = time.monotonic_ns() - started, read_gauges(reply)
         blocks, _ = gauges.blocks(reply["blocks"])

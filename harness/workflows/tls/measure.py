@@ -12,7 +12,7 @@ from harness.measure.cores import chosen_core
 from harness.measure.revisits import revisit
 from harness.measure.rounds import Effort
 from harness.measure.runner import Runner
-from harness.measure.tls.driver import CLOCK, PARTS
+from harness.measure.tls.driver import PARTS
 from harness.measure.tls.nginx import Site, find_nginx
 from harness.measure.tls.rounds import IDLE_SHARE, Trial, in_rounds, load_server, time_handshakes
 from harness.measure.widths import known_width, quiet_core
@@ -30,8 +30,8 @@ from harness.workflows.tls.setting import Setting, TlsChoice, offers_of, open_se
 
 EFFORTS = {
     "quick": (Effort("quick", 6, 8, 0.5, False, None, 0.03, (2, 45)), 5),
-    "default": (Effort("default", 9, 20, 4, False, None, 0.01, (30, 140)), 60),
-    "thorough": (Effort("thorough", 25, 40, 20, False, None, 0.005, (120, 1200)), 400),
+    "default": (Effort("default", 9, 20, 4, False, None, 0.015, (30, 140)), 60),
+    "thorough": (Effort("thorough", 25, 40, 20, False, None, 0.01, (120, 1200)), 400),
 }
 """In process, and the seconds for all of nginx's windows together."""
 LEAST_WINDOW_NS, MOST_WINDOW_NS = 15_000_000, 10_000_000_000
@@ -103,7 +103,7 @@ def measure(
             if not any(trial.observations for trial in listed):
                 raise
             interrupted = True
-    quiet = quiet_core(setting.runner, CLOCK, core, [s for trial in listed for s in trial.seen])
+    quiet = quiet_core(core, [seen for trial in listed for seen in trial.seen], progress)
     if server and interrupted:
         absence = summary.INTERRUPTED
     return TlsRun(
@@ -153,7 +153,7 @@ def _time_in_process(
         PARTS,
         lambda orders, on, wait: visit(on, orders[0][0], wait),
         goal,
-        known_width(runner, CLOCK, core),
+        known_width(core),
         progress,
     )
 
