@@ -57,6 +57,21 @@ def test_too_few_cycles_give_plain_figures_for_all_with_a_warning(tmp_path):
     assert "WARNING:" in chart.read_text(encoding="utf-8")
 
 
+def test_the_trade_off_is_plain_if_its_page_is_though_every_scheme_has_some_cycles():
+    times = {f"{s}/{b}": t for s in "ab" for b, t in (("ref", 900), ("avx2", 90), ("neon", 99))}
+    evidence = evidence_of(with_cycles(run_of(times), {"a/ref": 4000, "b/ref": 5000}))
+    assert "All figures are plain" in results.cautions(evidence.groups[0])[0]
+    found = figure("tradeoff", evidence)
+    assert {m["name"]: m["y"] for m in marks(found)} == {"a/avx2": 270, "b/avx2": 270}
+
+
+def test_a_chart_says_by_itself_that_its_ranking_is_split_or_its_times_are_sums():
+    split = evidence_of(run_of({"old/ref": 7}), counted(day=2))
+    assert "ranked in two parts, since old/ref" in figure("tradeoff", split).source
+    assert "sum of those" not in figure("tradeoff", split).source
+    assert "sum of those" in figure("tradeoff", evidence_of(imported({"a/ref": 5}))).source
+
+
 def test_leaky_code_does_not_stand_in_for_sound_code_that_was_never_undisturbed():
     leak = {"a/avx2": {"constant_time_checks": (Check("valgrind", "failed", "a branch"),)}}
     run = counted({"a/avx2": 1, "b/ref": 2, "busy/ref": 3}, entries=leak)

@@ -11,7 +11,7 @@ from harness.reports.tables.rounding import percent_margin
 from harness.reports.text import MISSING, compact
 from harness.results.groups import NEVER_UNDISTURBED, Group
 from harness.results.quantities import Quantity, Type
-from harness.results.result import Result
+from harness.results.result import SUM_NOTE, Result
 
 _NAMED = 3
 
@@ -97,7 +97,9 @@ def source_of(group: Group) -> str:
         f"{group.label}: {'; '.join(where)}.",
         clock_text(group),
         runs_text(group.runs, noise_matters=not group.by_cycles),
-        group.fallback or unranked_note(unranked(group)),
+        *group.warnings,
+        unranked_note(unranked(group)),
+        SUM_NOTE if any(result.summed for result in group.results) else "",
     ]
     return " ".join(filter(None, parts))
 

@@ -83,6 +83,9 @@ TOPICS = {
         of_store=machines.figure,
     ),
     "history": Topic(
-        "History", "History", "one implementation measured twice on one machine", history.figure
+        "History",
+        "History",
+        "one implementation measured twice on one machine, both times in cycles or both without",
+        history.figure,
     ),
 }

@@ -50,7 +50,8 @@ _Times = dict[Result, Interval]
 
 
 def figure(evidence: Evidence, group: Group) -> Figure | None:
-    group = group.for_rows(map(may_stand_in, by_scheme(group.results).values()))
+    if group.by_cycles:  # a page that has fallen back says that all its figures are plain
+        group = group.for_rows(map(may_stand_in, by_scheme(group.results).values()))
     results = [result for result in group.stand_ins if result.exchange and _bytes(result)]
     if not (times := exchange_times(group, results)):
         return None
