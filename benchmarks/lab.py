@@ -19,9 +19,8 @@ from distributed import Client, LocalCluster
 
 from harness.lab import shards
 from harness.lab.cluster import Cluster
-from harness.lab.credentials import Credentials
 from harness.lab.identity import identity
-from harness.lab.settings import CONFIGURATION, LISTENING
+from harness.lab.settings import CONFIGURATION, LISTENING, Credentials
 from harness.measure.study_shards import Workforce
 from harness.model.campaign import Checkpoint, Counts
 from harness.model.progress import SILENT, Progress

@@ -17,10 +17,9 @@ from typing import Any, TypeVar
 
 from distributed import Status, get_worker
 
-from harness.lab.cluster import Cluster
+from harness.lab.cluster import BEATS_PER_TIMEOUT, Cluster, Member
 from harness.lab.job import Assignment
 from harness.lab.machines import Machine
-from harness.lab.members import BEATS_PER_TIMEOUT, Member
 from harness.lab.ssh import last_line
 from harness.model.errors import HarnessError, MachineError
 from harness.model.progress import Progress

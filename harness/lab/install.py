@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.lab import wheels
 from harness.lab.identity import MARK, Identity, identity, mismatch
 from harness.lab.machines import Machine
-from harness.lab.ssh import START_SECONDS, Ssh, UnreachableError, harness_module
+from harness.lab.ssh import START_SECONDS, CommandError, Ssh, harness_module
 from harness.model.errors import MachineError
 from harness.model.progress import Progress
 
@@ -39,9 +39,7 @@ class Installer:
         progress.stage("Installing the harness", 1)
         try:
             self._send(machine, complete=False)
-        except UnreachableError:
-            raise
-        except MachineError as error:
+        except CommandError as error:
             if not str(error).startswith("pip: "):
                 raise
             progress.stage("Installing what it needs", 1)
@@ -51,23 +49,18 @@ class Installer:
         return True
 
     def _objection(self, machine: Machine) -> str | None:
+        command = harness_module(machine, "harness.lab.identity")
         try:
-            with self.ssh.start(
-                machine, harness_module(machine, "harness.lab.identity")
-            ) as session:
+            with self.ssh.start(machine, command) as session:
                 answer = session.expect(self.ssh.timeout_seconds + START_SECONDS)
-        except UnreachableError:
-            raise
-        except MachineError as error:
+        except CommandError as error:
             return str(error)
         return mismatch(answer, self.identity)
 
     def _send_complete(self, machine: Machine) -> None:
         try:
             self._send(machine, complete=True)
-        except UnreachableError:
-            raise
-        except MachineError as error:
+        except CommandError as error:
             remedy = (
                 "if its Python or architecture is unlike this one's, add --wheels"
                 if self.offline

@@ -138,13 +138,13 @@ class ClusterCrew:
         task.attempts += 1
         if task.attempts == ATTEMPTS:
             raise error
-        self._progress.note(f"warning: the trials from {task.shards[0].start:,} run again: {error}")
+        self._progress.warn(f"the trials from {task.shards[0].start:,} run again: {error}")
         return None
 
     def _dismiss(self, worker: str, error: HarnessError) -> None:
         if worker not in self._unfit:
             names = (member.name for member in self._cluster.members if member.worker == worker)
-            self._progress.note(f"warning: {next(names, worker)} takes no part: {error}")
+            self._progress.warn(f"{next(names, worker)} takes no part: {error}")
         self._unfit.add(worker)
         self._threads.pop(worker, None)
 
@@ -158,7 +158,7 @@ class ClusterCrew:
             except Exception as error:
                 raise MachineError(f"the scheduler was lost: {error!r:.200}") from None
             for member in cluster.newly_lost():
-                self._progress.note(f"warning: {member.name} takes no part: {member.fault}")
+                self._progress.warn(f"{member.name} takes no part: {member.fault}")
                 self._unfit.update([member.worker] if member.worker else [])
             self._threads = {name: n for name, n in present.items() if name not in self._unfit}
             usable = [m for m in cluster.members if not m.fault and m.worker not in self._unfit]

@@ -46,8 +46,8 @@ _CHOOSE_PYTHON = (
 )
 
 
-class UnreachableError(MachineError):
-    """ssh itself failed, and not the command that it ran."""
+class CommandError(MachineError):
+    """The command failed on the machine, and not ssh itself."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Session:
                 if line.startswith(MARK.encode()):
                     message: dict[str, Any] = json.loads(line[len(MARK) :])
                     if "error" in message:
-                        raise MachineError(message["error"])
+                        raise CommandError(message["error"])
                     return message
             left = max(deadline - time.monotonic(), 0)
             if not select.select([self._process.stdout], [], [], left)[0]:
@@ -116,7 +116,7 @@ class Session:
 
     def expect(self, seconds: float) -> dict[str, Any]:
         if (message := self.receive(seconds)) is None:
-            raise MachineError(f"it gave no answer in {seconds:.0f} s")
+            raise CommandError(f"it gave no answer in {seconds:.0f} s")
         return message
 
     def send(self, message: object) -> None:
@@ -160,12 +160,12 @@ class Session:
         self._log.seek(0)
         said = last_line(_TUNNEL_NOISE.sub("", self._log.read().decode(errors="replace")))
         if status != _SSH_FAILED:
-            return MachineError(said or f"the harness there ended with status {status}")
+            return CommandError(said or f"the harness there ended with status {status}")
         if "Host key verification failed" in said:
             said = "its host key is unknown or has changed; verify it by logging in once with ssh"
         elif "Permission denied" in said:
             said += " Load a key into your agent: no password is asked for"
-        return UnreachableError(said or "the connection or the harness there was killed")
+        return MachineError(said or "the connection or the harness there was killed")
 
 
 def last_line(text: str) -> str:

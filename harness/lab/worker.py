@@ -22,9 +22,8 @@ import dask
 import psutil
 from distributed import Worker
 
-from harness.lab.credentials import Credentials
 from harness.lab.identity import announce, identity
-from harness.lab.settings import CONFIGURATION, LISTENING, free_port
+from harness.lab.settings import CONFIGURATION, LISTENING, Credentials, free_port
 from harness.model.errors import MachineError
 from harness.system.processes import usable_cores
 

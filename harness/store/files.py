@@ -4,19 +4,38 @@ import gzip
 import json
 import secrets
 import tempfile
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
 
 from harness.model.errors import InputError, MachineError
-from harness.store.format import RUNS
+from harness.model.run import FORMAT, Run
+from harness.store.kind import SEAL, Kind
 from harness.system.files import write_atomically
 
 MAX_LABEL_LENGTH = 200
 SAMPLES_SUFFIX = ".samples.json.gz"
 REPORT_NAME = "report.html"
-
+RUNS = Kind(
+    Run,
+    ".json",
+    FORMAT,
+    limit_bytes=256 << 20,
+    line_by_line=("schemes", "estimates", "entries", "series"),
+    omitted_if_null=("cycles",),
+    sealed=True,
+)
 path_of, save, read_run, read_runs = RUNS.path_of, RUNS.save, RUNS.read, RUNS.read_all
+
+_SEAL_SCHEMA = {
+    "type": "string",
+    "description": "The CRC-32 of the bytes before this line. Where it matches, readers may skip"
+    " checking the rest; where it is absent or stale, the file is as valid as its contents.",
+}
 
 
 def checked_label(label: str) -> str:
@@ -68,3 +87,20 @@ def run_files(results: Path, on_unreadable: Callable[[str], None] = lambda _: No
     if not results.exists():
         raise InputError(f"{results}: no such folder; `harness run --all` makes one")
     return RUNS.paths(results, on_unreadable)
+
+
+def is_sealed(data: bytes) -> bool:
+    """Whether these bytes are just as `RUNS.encode` wrote them, in this release's format."""
+    body = memoryview(data)[: -len(SEAL % 0)]
+    return data.startswith(b'{\n"format": %d,' % FORMAT) and data.endswith(SEAL % zlib.crc32(body))
+
+
+def without_series(sealed: bytes) -> bytes:
+    """The JSON that comes before the series, which are most of a file."""
+    return sealed[: sealed.find(b',\n"series": [')] + b"}"
+
+
+def json_schema() -> dict[str, Any]:
+    schema = TypeAdapter(Run).json_schema()
+    schema["properties"]["crc32"] = _SEAL_SCHEMA
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -7,18 +7,23 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
-from pydantic_core import SchemaValidator, ValidationError
+from pydantic import TypeAdapter
+from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from harness.model.errors import InputError
-from harness.store.validation import validator_of
+from harness.model.run import Cycles
 from harness.system.files import read_text, write_atomically
 
 SEAL = b'"crc32": "%08x"\n}\n'
 """The end of a sealed file: the checksum of all that comes before it."""
+MAX_NUMBER = 10**18
+"""Far above any time, size or count, and a few of them still add up within 64 bits."""
+_UNBOUNDED = ("seed", "parameters", "renyi_divergence")
 
 
 class Identified(Protocol):
@@ -116,7 +121,8 @@ class Kind(Generic[Record]):
 
     @cached_property
     def _validator(self) -> SchemaValidator:
-        return validator_of(self.record)
+        """Of more than types, so that an edited file misleads no reader."""
+        return SchemaValidator(_checked(TypeAdapter(self.record).core_schema))
 
     def _fields(self, record: Any) -> dict[str, Any]:
         return {
@@ -169,3 +175,34 @@ def _may_be_folder(item: os.DirEntry[str]) -> bool:
         return not item.is_file() if item.is_symlink() else item.is_dir()
     except OSError:
         return True
+
+
+def _checked(node: Any) -> Any:
+    """A copy of a part of pydantic's schema, with our checks on each number, start and `Cycles`."""
+    if isinstance(node, list):
+        return [_checked(item) for item in node]
+    if not isinstance(node, dict) or node.get("name") in _UNBOUNDED:
+        return node
+    node = {key: _checked(value) for key, value in node.items()}
+    if node.get("type") in ("int", "float"):
+        node |= {"ge": -MAX_NUMBER, "le": MAX_NUMBER}
+    elif node.get("name") == "started":
+        node["schema"] = core_schema.no_info_after_validator_function(_in_utc, node["schema"])
+    elif node.get("cls") is Cycles:
+        ref = node.pop("ref", None)
+        return core_schema.no_info_after_validator_function(_possible, node, ref=ref)
+    return node
+
+
+def _in_utc(started: str) -> str:
+    """Runs are put in order by this text, so it must be written as we write it."""
+    time = datetime.fromisoformat(started)
+    if time.utcoffset() or not started.startswith(time.isoformat(timespec="seconds")[:19]):
+        raise ValueError("expected a time in UTC, such as 2026-01-31T12:00:00.000+00:00")
+    return started
+
+
+def _possible(cycles: Cycles) -> Cycles:
+    if not 0 <= cycles.low <= cycles.median <= cycles.high or min(cycles.ns, cycles.processes) < 0:
+        raise ValueError("cycles must not be negative, and must lie within their interval")
+    return cycles

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from harness.model.tls import FORMAT, TlsRun
-from harness.store.format import RUNS
+from harness.store.files import RUNS
 from harness.store.kind import Kind
 
 TLS_RUNS = Kind(

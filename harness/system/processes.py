@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from harness.model.progress import Progress
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -71,6 +73,21 @@ def in_parallel(
     finally:
         pool.shutdown()
         _abandoned.difference_update(threads)
+
+
+def in_stage(
+    title: str, work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
+) -> list[Result]:
+    """`in_parallel` as a stage of progress, unless there is nothing to do."""
+
+    def counted(item: Item) -> Result:
+        result = work(item)
+        progress.advance()
+        return result
+
+    if items:
+        progress.stage(title, len(items))
+    return list(in_parallel(counted, items))
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

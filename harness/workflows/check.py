@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.catalog.vectors import VectorFile, vector_files
 from harness.measure import checks, crossing
-from harness.measure.kem import Kem, open_kem
+from harness.measure.kem import Kem
 from harness.measure.runner import PluginError
 from harness.measure.vectors import check_vectors
 from harness.model.candidate import Findings
@@ -15,7 +15,7 @@ from harness.model.errors import HarnessError, MachineError
 from harness.model.progress import SILENT, Progress
 from harness.model.run import Check
 from harness.model.scheme import FamilySource, Implementation
-from harness.system.processes import in_parallel
+from harness.system.processes import in_stage
 from harness.workflows.preparation import BuildOptions, Candidate, prepare
 
 
@@ -38,12 +38,9 @@ def check(
         steps = [*checks.BEFORE_TIMING, checks.trials_step(), *checks.FURTHER]
         if files is not None:
             steps.append(_vectors_step(files.get(candidate.implementation.scheme.id)))
-        found = Checked(candidate, examine(candidate, steps))
-        progress.advance()
-        return found
+        return Checked(candidate, examine(candidate, steps))
 
-    progress.stage("Checking", len(candidates))
-    results = list(in_parallel(work, candidates))
+    results = in_stage("Checking", work, candidates, progress)
     _cross([result for result in results if result.passed], progress)
     return results
 
@@ -68,11 +65,10 @@ def with_constant_time(
 
 def examine(candidate: Candidate, steps: list[checks.Step]) -> list[Check]:
     """Runs the steps in one child process."""
-    if candidate.problem or not candidate.path:
-        assert candidate.problem
+    if candidate.problem:
         return [Check("build", candidate.problem.status, candidate.problem.reason)]
     try:
-        with open_kem(candidate.runner, candidate.path) as kem:
+        with candidate.open() as kem:
             examination = checks.Examination(candidate.implementation, kem)
             return list(checks.examine(examination, [*steps, checks.TEARDOWN]))
     except PluginError as error:
@@ -99,11 +95,8 @@ def _cross(results: Sequence[Checked], progress: Progress) -> None:
 
     def work(pair: tuple[Checked, Candidate]) -> None:
         pair[0].checks.append(_crossed(pair[0].candidate, pair[1]))
-        progress.advance()
 
-    if pairs:
-        progress.stage("Crossing", len(pairs))
-        list(in_parallel(work, pairs))
+    in_stage("Crossing", work, pairs, progress)
 
 
 def _crossed(candidate: Candidate, partner: Candidate) -> Check:
@@ -111,13 +104,8 @@ def _crossed(candidate: Candidate, partner: Candidate) -> Check:
     name, cross = (
         ("same-bytes", crossing.same_bytes) if ours else ("interoperates", crossing.interoperates)
     )
-    assert candidate.path
-    assert partner.path
     try:
-        with (
-            open_kem(candidate.runner, candidate.path) as kem,
-            open_kem(partner.runner, partner.path) as other,
-        ):
+        with candidate.open() as kem, partner.open() as other:
             cross(kem, other, partner.implementation.name)
     except PluginError as error:
         return Check(name, "failed", str(error))
@@ -133,9 +121,8 @@ def opened(
     if problem := candidate.problem:
         error = MachineError if problem.status == "skipped" else HarnessError
         raise error(f"{implementation.name}: {problem.reason}")
-    assert candidate.path
     try:
-        with open_kem(candidate.runner, candidate.path) as kem:
+        with candidate.open() as kem:
             yield kem
     except PluginError as fault:
         raise HarnessError(f"{implementation.name}: {fault}") from None

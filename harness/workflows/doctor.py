@@ -27,6 +27,12 @@ from harness.system.files import cache_directory
 from harness.system.machine import default_label, describe_environment
 
 _NOISE_PROCESSES = 100
+_ADVICE = {
+    "governor": "run: cpupower frequency-set -g performance",
+    "turbo": "in /sys/devices/system/cpu, write 0 to cpufreq/boost or 1 to intel_pstate/no_turbo",
+    "smt": "keep core {core}'s sibling idle, or write off to /sys/devices/system/cpu/smt/control",
+    "hypervisor": "other guests may share the core; publish from a dedicated machine",
+}
 
 
 def diagnose(results: Path, compiler: str | None, progress: Progress = SILENT) -> list[Finding]:
@@ -36,8 +42,7 @@ def diagnose(results: Path, compiler: str | None, progress: Progress = SILENT) -
         Finding("processor", "ok", f"{environment.cpu}, {environment.cores} cores"),
         Finding("machine label", "ok", default_label()),
         *_instruction_sets(),
-        *_constant_time_tools(),
-        *_tls_tools(),
+        *_tools(),
     ]
     try:
         [toolchain] = find_toolchains([compiler] if compiler else [])
@@ -58,16 +63,13 @@ def _instruction_sets() -> Iterator[Finding]:
             yield Finding(name, "ok", "the processor can run this back end")
 
 
-def _constant_time_tools() -> Iterator[Finding]:
+def _tools() -> Iterator[Finding]:
     for name, package in (("valgrind", "valgrind"), ("objdump", "binutils")):
         if shutil.which(name):
             yield Finding(name, "ok", "available to check --constant-time")
         else:
             advice = f"get it with the package {package}"
             yield Finding(name, "missing", "optional, for check --constant-time", advice)
-
-
-def _tls_tools() -> Iterator[Finding]:
     for name, find in (("libssl", find_libssl), ("nginx", find_nginx)):
         try:
             find()
@@ -134,40 +136,18 @@ def _settings(environment: Environment, core: int) -> Iterator[Finding]:
         return None if value is None else "on" if value else "off"
 
     load = environment.load or 0
-    for item, value, quiet, advice in [
-        (
-            "governor",
-            environment.governor,
-            "performance",
-            "run: cpupower frequency-set -g performance",
-        ),
-        (
-            "turbo",
-            switch(environment.turbo),
-            "off",
-            "in /sys/devices/system/cpu, write 0 to cpufreq/boost or 1 to intel_pstate/no_turbo",
-        ),
-        (
-            "smt",
-            switch(environment.smt),
-            "off",
-            f"keep core {core}'s sibling idle, or write off to /sys/devices/system/cpu/smt/control",
-        ),
-        (
-            "hypervisor",
-            environment.hypervisor,
-            "none",
-            "other guests may share the core; publish from a dedicated machine",
-        ),
+    for item, value, quiet in [
+        ("governor", environment.governor, "performance"),
+        ("turbo", switch(environment.turbo), "off"),
+        ("smt", switch(environment.smt), "off"),
+        ("hypervisor", environment.hypervisor, "none"),
     ]:
         if value is None:
             yield Finding(item, "warning", "this machine does not say")
+        elif value == quiet:
+            yield Finding(item, "ok", value)
         else:
-            yield (
-                Finding(item, "ok", value)
-                if value == quiet
-                else Finding(item, "warning", value, advice)
-            )
+            yield Finding(item, "warning", value, _ADVICE[item].format(core=core))
     busy = load > 0.5
     yield Finding(
         "load", "warning" if busy else "ok", f"{load:.2f}", "stop other work" if busy else None

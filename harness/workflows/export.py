@@ -7,7 +7,6 @@ from harness.build.builder import Built
 from harness.build.exports import library, supercop
 from harness.catalog.trees.naming import ID_FILE, primitive_name
 from harness.catalog.trees.source import note
-from harness.measure.kem import open_kem
 from harness.measure.runner import PluginError
 from harness.measure.supercop import LOOPS, kem_checksum
 from harness.model.errors import HarnessError, InputError
@@ -15,7 +14,7 @@ from harness.model.progress import Progress
 from harness.model.scheme import FamilySource, Implementation, Problem
 from harness.reports.transfers import Exported
 from harness.system.files import write_atomically
-from harness.system.processes import in_parallel
+from harness.system.processes import in_stage
 from harness.workflows.check import Checked, check
 from harness.workflows.preparation import BuildOptions, Candidate
 
@@ -66,11 +65,10 @@ def _directory(tree: Path, implementation: Implementation) -> Path:
 def _write_tree(tree: Path, candidates: Sequence[Candidate], progress: Progress) -> None:
     # A scheme's back ends have just been seen to give the same bytes, and the last is the fastest.
     by_scheme = list({c.implementation.scheme.id: c for c in candidates}.values())
-    progress.stage("Summing", len(by_scheme))
-    for candidate, checksums in zip(by_scheme, in_parallel(_checksums, by_scheme), strict=True):
+    sums = in_stage("Summing", _checksums, by_scheme, progress)
+    for candidate, checksums in zip(by_scheme, sums, strict=True):
         files = supercop.primitive_files(candidate.implementation.scheme)
         _write(_directory(tree, candidate.implementation).parent, files | checksums)
-        progress.advance()
     for candidate in candidates:
         found = candidate.implementation
         assert isinstance(found.source, FamilySource)
@@ -84,7 +82,7 @@ def _write_tree(tree: Path, candidates: Sequence[Candidate], progress: Progress)
 
 def _checksums(candidate: Candidate) -> dict[str, bytes]:
     try:
-        with open_kem(candidate.runner, _built(candidate).path) as kem:
+        with candidate.open() as kem:
             return {name: f"{kem_checksum(kem, name)}\n".encode() for name in LOOPS}
     except PluginError as error:
         raise HarnessError(f"{candidate.implementation.name}: {error}") from None

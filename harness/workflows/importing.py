@@ -13,11 +13,11 @@ from harness.catalog.families import catalogued
 from harness.catalog.plugins import Register, clean_name
 from harness.model.errors import InputError
 from harness.model.progress import SILENT, Progress
-from harness.model.run import FORMAT, Entry, Run, Series
+from harness.model.run import FORMAT, Entry, Run
 from harness.model.scheme import Scheme
 from harness.reports.transfers import Imported
 from harness.store import files as store
-from harness.store.format import RUNS
+from harness.store.files import RUNS
 from harness.store.importers import read_benchmarks
 from harness.store.importers.benchmark import Benchmark, Measurement
 from harness.system.machine import argument_without_paths, without_paths
@@ -80,7 +80,7 @@ def _label(benchmark: Benchmark) -> str:
 def _id(benchmark: Benchmark) -> str:
     """From what was read, so that neither a file's name nor its encoding makes a new run."""
     figures = [
-        [m.algorithm, m.implementation, [(op, f.value, f.samples) for op, f in m.figures.items()]]
+        [m.algorithm, m.implementation, [(op, f.median, f.samples) for op, f in m.figures.items()]]
         for m in benchmark.measurements
     ]
     content = json.dumps([benchmark.host, benchmark.version, figures])
@@ -107,16 +107,9 @@ def _run(benchmark: Benchmark, source: Path, machine: str, register: Register) -
             for found, scheme in zip(benchmark.measurements, schemes, strict=True)
         ),
         series=tuple(
-            Series(
-                entry=index,
-                operation=operation,
-                median=figure.value,
-                samples=figure.samples,
-                median_ns=figure.ns,
-                footprint=figure.footprint,
-            )
+            replace(figure, entry=index)
             for index, found in enumerate(benchmark.measurements)
-            for operation, figure in found.figures.items()
+            for figure in found.figures.values()
         ),
         origin=f"{benchmark.tool} {benchmark.version}",
         statistic=benchmark.statistic,

@@ -100,7 +100,7 @@ def select_like(model: Run, selection: Selection, progress: Progress) -> list[Im
     if not chosen:
         raise InputError(f"run {model.id}: {lack}")
     if missing:
-        progress.note(f"warning: {lack}")
+        progress.warn(lack)
     return list(chosen.values())
 
 
@@ -132,7 +132,7 @@ def _compilers(model: Run, progress: Progress) -> list[str]:
         if labels:
             commands.append(min(labels, key=lambda command: labels[command] != label))
         else:
-            progress.note(f"warning: no compiler like {label} is here; name one with --cc")
+            progress.warn(f"no compiler like {label} is here; name one with --cc")
     return distinct(commands)
 
 

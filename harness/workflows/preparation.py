@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from harness.build.runner import build_runner
 from harness.build.toolchain import Toolchain, find_toolchains
 from harness.catalog.installed import LibrarySource
 from harness.catalog.trees.source import TreeSource
+from harness.measure.kem import Kem, open_kem
 from harness.measure.runner import Runner
 from harness.model.errors import MachineError
 from harness.model.isa import ISAS
@@ -63,6 +65,10 @@ class Candidate:
     def build_name(self) -> str:
         return f"{self.compiler} {self.cflags}" if self.toolchain else "built elsewhere"
 
+    def open(self) -> AbstractContextManager[Kem]:
+        assert self.path
+        return open_kem(self.runner, self.path)
+
 
 def prepare(
     implementations: Sequence[Implementation],
@@ -79,26 +85,14 @@ def prepare(
         for toolchain in toolchains
     }
     candidates = []
-    for implementation in implementations:
-        if isinstance(source := implementation.source, ReadyPlugin):
-            runner = runners[toolchains[0]]
-            candidates.append(
-                Candidate(
-                    implementation, runner, path=source.path, problem=obstacle(implementation)
-                )
-            )
-        else:
-            candidates += [
-                Candidate(
-                    implementation,
-                    runners[toolchain],
-                    toolchain,
-                    problem=_obstacle(implementation, toolchain),
-                )
-                for toolchain in (
-                    toolchains[:1] if isinstance(source, LibrarySource) else toolchains
-                )
-            ]
+    for found in implementations:
+        if isinstance(found.source, ReadyPlugin):
+            runner, path = runners[toolchains[0]], found.source.path
+            candidates.append(Candidate(found, runner, path=path, problem=obstacle(found)))
+            continue
+        for toolchain in toolchains[:1] if isinstance(found.source, LibrarySource) else toolchains:
+            problem = _obstacle(found, toolchain)
+            candidates.append(Candidate(found, runners[toolchain], toolchain, problem=problem))
     jobs = _tree_jobs(candidates, progress)
     jobs |= {
         index: (recipe_for(candidate.implementation), candidate.toolchain)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harness.model.errors import ExitStatus, InputError
+from harness.model.errors import ExitStatus
 from harness.model.progress import Progress
 from harness.model.run import Run
 from harness.reports.provenance import warnings
@@ -85,24 +85,7 @@ class Request:
         from harness.workflows.lab.run import run_on_all
 
         with lines() as line_of:
-            harvest = run_on_all(
-                self.cluster,
-                self.selection,
-                self.timing,
-                results=self.store,
-                resume=self.resume,
-                command=command,
-                progress=progress,
-                progress_for=line_of,
-            )
-        faults, stopped = harvest.faults.values(), None
-        if faults and not harvest.runs and all(isinstance(fault, InputError) for fault in faults):
-            stopped = ExitStatus.BAD_INPUT
-        elif faults or harvest.interrupted:
-            stopped = ExitStatus.INTERRUPTED if harvest.interrupted else ExitStatus.ENVIRONMENT
-        errors = [f"{name}: {fault}" for name, fault in harvest.faults.items()]
-        runs = sorted(harvest.runs, key=lambda found: found.machine)
-        return Outcome(self, runs, stopped, errors)
+            return run_on_all(self, command, progress, line_of)
 
     def _here(self, command: Sequence[str], progress: Progress) -> Outcome:
         selection, timing = self.selection, self.timing

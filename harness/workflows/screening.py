@@ -10,7 +10,7 @@ from harness.measure.rounds import Subject
 from harness.model.progress import Progress
 from harness.model.run import OPERATIONS, Check, Footprint
 from harness.model.scheme import Problem
-from harness.system.processes import in_parallel
+from harness.system.processes import in_stage
 from harness.workflows.check import examine
 from harness.workflows.preparation import Candidate
 
@@ -62,10 +62,8 @@ def screen(
 
     def work(numbered: tuple[int, Screened]) -> None:
         _screen_one(numbered[1], seed + numbered[0], shuffle_layout, footprints)
-        progress.advance()
 
-    progress.stage("Checking", len(entries))
-    list(in_parallel(work, list(enumerate(entries))))
+    in_stage("Checking", work, list(enumerate(entries)), progress)
 
 
 def _screen_one(entry: Screened, seed: int, shuffle_layout: bool, footprints: bool) -> None:

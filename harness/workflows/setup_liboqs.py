@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 
 from harness.catalog.liboqs import cached_prefix
@@ -31,14 +30,8 @@ oqs-sys = { version = "=0.11.0", default-features = false, features = ["kems", "
 _TOOLS = {"cargo": "install Rust, with rustup", "cmake": "Debian has it in the package cmake"}
 
 
-@dataclass(frozen=True)
-class Installed:
-    prefix: Path
-    built_now: bool
-
-
-def setup_liboqs(jobs: int | None = None, progress: Progress = SILENT) -> Installed:
-    """Does nothing if the cache has it. A build that was interrupted resumes."""
+def setup_liboqs(jobs: int | None = None, progress: Progress = SILENT) -> bool:
+    """False if the cache has it already. A build that was interrupted resumes."""
     prefix = cached_prefix()
     crate = prefix.with_name(f"{prefix.name}-crate")
     try:
@@ -47,7 +40,7 @@ def setup_liboqs(jobs: int | None = None, progress: Progress = SILENT) -> Instal
             prefix.with_suffix(".lock"), lambda: progress.note("Waiting for another setup.")
         ):
             if (prefix / "lib" / "liboqs.a").is_file() and (prefix / "include" / "oqs").is_dir():
-                return Installed(prefix, built_now=False)
+                return False
             _install(_cargo_build(crate, jobs, progress), crate / "staged", prefix)
             shutil.rmtree(crate, ignore_errors=True)
     except OSError as error:
@@ -55,7 +48,7 @@ def setup_liboqs(jobs: int | None = None, progress: Progress = SILENT) -> Instal
             f"cannot write {prefix}: {error.strerror};"
             " free some space, or set HARNESS_CACHE to another place"
         ) from None
-    return Installed(prefix, built_now=True)
+    return True
 
 
 def _cargo_build(crate: Path, jobs: int | None, progress: Progress) -> Path:

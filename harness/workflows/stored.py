@@ -14,8 +14,7 @@ from harness.results.groups import groups_of, kind_of, results_of
 from harness.results.latest import latest as latest_of
 from harness.results.result import MAIN_OPERATIONS, Result
 from harness.store.files import read_run
-from harness.store.index import outlines
-from harness.store.index_skim import Outline, snapshot_of
+from harness.store.index import Outline, outlines, snapshot_of
 
 _Listed = tuple[Path, Outline]
 _Name = tuple[str, str]

@@ -17,7 +17,7 @@ import jsonschema
 import pytest
 
 from harness.catalog.families import SCHEMES
-from harness.store.format import json_schema
+from harness.store.files import json_schema
 from tests.support.cli import COMMAND, harness, records
 from tests.support.environment import ROOT, lacking, program, shared
 from tests.support.toys import compile_library, toy

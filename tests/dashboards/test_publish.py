@@ -8,8 +8,7 @@ from psycopg.errors import InsufficientPrivilege
 
 from harness.model.errors import MachineError
 from harness.results.quantities import QUANTITIES, Quantity, Type
-from harness.store.files import read_run, save
-from harness.store.format import RUNS
+from harness.store.files import RUNS, read_run, save
 from harness.store.postgres.database import Database
 from harness.workflows.publish import publish
 from tests.support.cli import harness

@@ -159,7 +159,7 @@ def test_a_damaged_file_gives_positive_figures_or_a_message(tmp_path_factory, te
     with contextlib.suppress(InputError):
         for found in (m for benchmark in read_benchmarks(path) for m in benchmark.measurements):
             assert bool(found.fault) != bool(found.figures)
-            assert all(0 < figure.value < float("inf") for figure in found.figures.values())
+            assert all(0 < figure.median < float("inf") for figure in found.figures.values())
 
 
 def test_a_number_that_the_store_would_refuse_is_refused_before_anything_is_stored(tmp_path):

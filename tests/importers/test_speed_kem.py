@@ -20,7 +20,7 @@ def test_rows_give_means_and_the_info_line_gives_sizes(tmp_path):
     benchmark = only(tmp_path, "$ ./speed_kem -i\n" + speed_kem(algorithm("Toy", None, INFO)))
     [found] = benchmark.measurements
     assert (benchmark.statistic, benchmark.version) == ("mean", "0.13.0")
-    assert {op: (f.value, f.ns, f.samples) for op, f in found.figures.items()} == {
+    assert {op: (f.median, f.median_ns, f.samples) for op, f in found.figures.items()} == {
         "keypair": (20_000, 10_000, 100),
         "encaps": (40_000, 20_000, 100),
         "decaps": (60_000, 30_000, 100),
@@ -65,7 +65,7 @@ def test_a_bad_row_costs_its_algorithm_alone(tmp_path, keygen, cause):
 def test_a_slow_row_is_kept_only_if_the_counter_can_be_checked(tmp_path):
     slow = ["Slow | | | | | |", row("fullcycletest", 3e6, iterations=1)]
     checked = only(tmp_path, speed_kem(slow, algorithm("Fast"))).measurements[0]
-    assert checked.figures["exchange"].value == 6e9
+    assert checked.figures["exchange"].median == 6e9
     assert "no shorter row" in only(tmp_path, speed_kem(slow)).measurements[0].fault
 
 

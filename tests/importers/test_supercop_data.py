@@ -26,7 +26,7 @@ def test_a_block_gives_pooled_figures_sizes_and_the_build(tmp_path):
     [found] = benchmark.measurements
     assert (benchmark.version, benchmark.statistic) == ("20260330", "stabilized median")
     assert {
-        op: (f.value, f.samples, f.footprint.random_bytes) for op, f in found.figures.items()
+        op: (f.median, f.samples, f.footprint.random_bytes) for op, f in found.figures.items()
     } == {
         "keypair": (1001, 96, 64),
         "encaps": (2001, 96, 32),
@@ -41,7 +41,7 @@ def test_rounds_spread_over_three_blocks_are_pooled(tmp_path):
     text = "".join(supercop(rounds=1, centres=(centre, 50, 50)) for centre in (100, 5000, 90000))
     [found] = measurements(tmp_path, text)
     samples = [c + int(d) for c in (100, 5000, 90000) for d in re.findall(r"[+-]\d+", STEPS)]
-    assert found.figures["keypair"].value == pytest.approx(mean(sorted(samples)[36:60]), abs=0.01)
+    assert found.figures["keypair"].median == pytest.approx(mean(sorted(samples)[36:60]), abs=0.01)
 
 
 def test_older_releases_give_samples_and_keep_their_median(tmp_path):
@@ -49,7 +49,7 @@ def test_older_releases_give_samples_and_keep_their_median(tmp_path):
     text = re.sub(r".*_random.*\n", "", text)
     [benchmark] = read_benchmarks(saved(tmp_path, text))
     [found] = benchmark.measurements
-    assert (benchmark.statistic, found.figures["encaps"].value) == ("median", 20)
+    assert (benchmark.statistic, found.figures["encaps"].median) == ("median", 20)
     assert found.constant_time is None
 
 

@@ -8,10 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from harness.analysis.observed import WeightedCounts, Weights
-from harness.lab.cluster import Cluster
-from harness.lab.journal import Journal
+from harness.lab.cluster import Cluster, Member
 from harness.lab.machines import Machine
-from harness.lab.members import Member
 from harness.lab.shards import ATTEMPTS, ClusterCrew, Delivery
 from harness.measure.runner import PluginError
 from harness.measure.study_shards import Ledger
@@ -23,7 +21,7 @@ from harness.results.groups import results_of
 from harness.store.campaigns import read_checkpoint
 from harness.store.files import save
 from harness.workflows.failures.tilted import count_tilted
-from harness.workflows.lab.run import across_machines
+from harness.workflows.lab.run import Journal, across_machines
 from tests.support.runs import made_up_run
 
 MACHINE = Machine("lab", "host")

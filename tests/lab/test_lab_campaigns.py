@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from harness.lab.credentials import Credentials
+from harness.lab.settings import Credentials
 from harness.store.campaigns import read_campaigns, read_checkpoint
 from harness.store.files import read_runs
 from harness.system.machine import default_label

@@ -77,7 +77,7 @@ def test_three_hosts_each_deliver_a_run_under_their_own_label(network, tmp_path)
 
 def assert_private(network, tmp_path):
     """While a command runs: what listens, who may connect, and where the key is."""
-    from harness.lab.credentials import Credentials
+    from harness.lab.settings import Credentials
 
     controller, alpha = network.controller, network.hosts[0]
     keys = [*network.folder.glob("harness-*/key.pem"), *alpha.tmp.glob("harness-*/key.pem")]

@@ -14,7 +14,7 @@ from harness.model.errors import InputError
 from harness.model.run import Revision
 from harness.model.scheme import Scheme
 from harness.store.campaigns import CAMPAIGNS
-from harness.store.format import RUNS
+from harness.store.files import RUNS
 from harness.store.kind import Kind
 from harness.store.tls import TLS_RUNS
 from tests.support.cli import harness

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import harness as package
 from harness.model.errors import InputError
 from harness.store import files
-from harness.store.format import RUNS, json_schema
+from harness.store.files import RUNS, json_schema
 from harness.store.kind import folder_name
 from harness.system.machine import argument_without_paths, without_paths
 from tests.support.cli import harness, records

@@ -6,7 +6,7 @@ import pytest
 
 from harness.model.run import Environment, Revision
 from harness.store import files, index
-from harness.store.format import RUNS, is_sealed
+from harness.store.files import RUNS, is_sealed
 from harness.workflows import stored
 from harness.workflows.stored import stored_results, stored_snapshots
 from tests.support.runs import made_up_run

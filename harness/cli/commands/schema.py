@@ -7,6 +7,6 @@ PANEL = "Explore"
 
 def command() -> None:
     """Print the JSON Schema of run files."""
-    from harness.store.format import json_schema
+    from harness.store.files import json_schema
 
     write(json.dumps(json_schema(), indent=2) + "\n")

@@ -25,9 +25,10 @@ def command(
 
     cargo downloads the makers' oqs-sys crate. It needs cmake and libclang, and some minutes.
     """
+    from harness.catalog.liboqs import cached_prefix
     from harness.workflows.setup_liboqs import setup_liboqs
 
     with progress_display() as progress:
-        installed = setup_liboqs(jobs, progress)
-    state = "is now" if installed.built_now else "was already"
-    say(f"{library} {state} in {installed.prefix}; `harness list liboqs` shows its KEMs.")
+        built_now = setup_liboqs(jobs, progress)
+    state = "is now" if built_now else "was already"
+    say(f"{library} {state} in {cached_prefix()}; `harness list liboqs` shows its KEMs.")

@@ -103,17 +103,7 @@ def command(
         if serve:
             _serve(implementations, choice, port, output_format)
             return
-        wanted = TlsOptions(
-            choice,
-            timing.effort,
-            timing.seed,
-            timing.core,
-            not no_server,
-            seconds,
-            clients,
-            precision=timing.precision,
-            max_seconds=timing.max_seconds,
-        )
+        wanted = TlsOptions(choice, timing, not no_server, seconds, clients)
         run, stored = run_and_store(implementations, wanted, results, machine, progress)
     link = Link(mtu_bytes=mtu_bytes, initial_window_packets=initial_window_packets)
     _show(run, link, output_format, details)
@@ -146,7 +136,7 @@ def _show(run: "TlsRun", link: "Link", output_format: Format, details: bool) -> 
 def _serve(
     implementations: list["Implementation"], choice: "TlsChoice", port: int, output_format: Format
 ) -> None:
-    from harness.workflows.tls.serve import serving
+    from harness.workflows.tls.setting import serving
 
     with progress_display() as progress, serving(implementations, choice, port, progress) as served:
         configuration, certificate = str(served.configuration), str(served.certificate)

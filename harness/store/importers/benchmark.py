@@ -4,20 +4,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from harness.model.run import Clock, Environment, Footprint
+from harness.model.run import Clock, Environment, Series
 from harness.model.scheme import Sizes
 
 MAX_MEASUREMENTS = 100_000
 """In one file. These are all that a reader keeps in memory."""
-
-
-@dataclass(frozen=True)
-class Figure:
-    value: float
-    """The benchmark's statistic, in the unit of its clock."""
-    samples: int
-    ns: float | None = None
-    footprint: Footprint = field(default_factory=Footprint)
 
 
 @dataclass(frozen=True)
@@ -26,7 +17,8 @@ class Measurement:
 
     algorithm: str
     """As the tool spells it."""
-    figures: dict[str, Figure]
+    figures: dict[str, Series]
+    """Their `entry` is 0 until they join a run."""
     fault: str | None = None
     implementation: str | None = None
     sizes: Sizes | None = None

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import median
 
-from harness.model.run import OPERATIONS, Clock, Environment
+from harness.model.run import OPERATIONS, Clock, Environment, Series
 from harness.model.scheme import Sizes
-from harness.store.importers.benchmark import MAX_MEASUREMENTS, Benchmark, Figure, Measurement
+from harness.store.importers.benchmark import MAX_MEASUREMENTS, Benchmark, Measurement
 from harness.store.importers.lines import Line
 
 _OPERATIONS = {
@@ -42,6 +42,10 @@ class _Row:
     @property
     def per_us(self) -> float:
         return self.mean_counter / self.mean_us
+
+    def series(self, operation: str) -> Series:
+        count, ns = int(self.iterations), round(1000 * self.mean_us)
+        return Series(0, operation, self.mean_counter, samples=count, median_ns=ns)
 
     def may_wrap(self, per_us: float) -> bool:
         """No sample is further than the deviation times √n from the mean."""
@@ -153,11 +157,7 @@ class _Output:
         ]
         return Measurement(
             algorithm=found.name,
-            figures={
-                operation: Figure(row.mean_counter, int(row.iterations), round(1000 * row.mean_us))
-                for operation, row in rows.items()
-                if not faults
-            },
+            figures={} if faults else {name: row.series(name) for name, row in rows.items()},
             fault=faults[0] if faults else None,
             sizes=found.sizes,
             compiler=re.sub(r"\((.*)\)", r"\1", self.banner.get("compiler", "")).strip() or None,

@@ -8,9 +8,9 @@ from statistics import median
 from typing import NamedTuple
 
 from harness.model.errors import InputError
-from harness.model.run import Clock, Environment, Footprint
+from harness.model.run import Clock, Environment, Footprint, Series
 from harness.model.scheme import Sizes
-from harness.store.importers.benchmark import MAX_MEASUREMENTS, Benchmark, Figure, Measurement
+from harness.store.importers.benchmark import MAX_MEASUREMENTS, Benchmark, Measurement
 from harness.store.importers.lines import Line
 
 ROUNDS = 3
@@ -123,7 +123,7 @@ class _Blocks:
                 return f"the counter did not advance during most of {kind}"
         return None
 
-    def _figure(self, operation: str) -> Figure:
+    def _figure(self, operation: str) -> Series:
         def typical(kind: str) -> int | None:
             counts = self._pooled(f"{operation}_{kind}")
             return round(median(counts)) if counts else None
@@ -131,7 +131,8 @@ class _Blocks:
         samples = self._pooled(f"{operation}_cycles")
         centre = median(samples) if self.statistic == "median" else stabilized_median(samples)
         used = Footprint(random_bytes=typical("randombytes"), random_calls=typical("randomcalls"))
-        return Figure(round(centre, 2), len(samples), footprint=used)
+        name = _OPERATIONS[operation]
+        return Series(0, name, round(centre, 2), samples=len(samples), footprint=used)
 
 
 def stabilized_median(samples: Sequence[int]) -> float:

@@ -22,7 +22,7 @@ from harness.model.errors import InputError
 from harness.model.progress import Progress
 from harness.model.scheme import Implementation, KnownAnswer, Problem
 from harness.system.files import cache_directory, write_atomically
-from harness.system.processes import in_parallel
+from harness.system.processes import in_stage
 
 
 @dataclass
@@ -74,10 +74,7 @@ def settle(builds: Sequence[TreeBuild], progress: Progress) -> None:
                 with tree.attempt():
                     plan.extend(result)
         pending = unlinked
-    if linked:
-        progress.stage("Verifying", len(linked))
-        for _ in in_parallel(lambda item: _finish(*item), linked):
-            progress.advance()
+    in_stage("Verifying", lambda item: _finish(*item), linked, progress)
 
 
 def _prove_subroutines(pending: Sequence[Planned], progress: Progress) -> list[Planned]:

@@ -16,7 +16,7 @@ from harness.measure.runner import PluginError, Runner
 from harness.model.errors import InputError
 from harness.model.progress import Progress
 from harness.model.scheme import Implementation, Problem, ReadyPlugin, Scheme
-from harness.system.processes import in_parallel
+from harness.system.processes import in_stage
 
 
 def discover(path: Path, compiler: str | None, progress: Progress) -> list[Implementation]:
@@ -47,13 +47,12 @@ def _source_tree(path: Path, compiler: str | None, progress: Progress) -> list[I
 
     def describe_all(group: list[TreeSource]) -> list[Implementation]:
         sized = zip(group, read_sizes(group, toolchain), strict=True)
-        progress.advance()
         return [
             describe_source(source, sizes, known, toolchain.architecture) for source, sizes in sized
         ]
 
-    progress.stage("Reading", len(primitives))
-    return [found for group in in_parallel(describe_all, [*primitives.values()]) for found in group]
+    groups = in_stage("Reading", describe_all, [*primitives.values()], progress)
+    return [found for group in groups for found in group]
 
 
 def _ready_plugin(path: Path, compiler: str | None, progress: Progress) -> Implementation:

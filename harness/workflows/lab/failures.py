@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from harness.catalog.sets import ParameterSource
 from harness.lab.identity import Identity, identity, mismatch
 from harness.lab.machines import Machine
-from harness.measure.kem import Kem, open_kem
+from harness.measure.kem import Kem
 from harness.measure.study_shards import Workforce
 from harness.model.campaign import Campaign, Unstudied
 from harness.model.errors import InputError, MachineError
@@ -82,8 +82,7 @@ class _Opener:
         if problem := self.built.problem:
             remedy = "; name a back end that all can run" if problem.status == "skipped" else ""
             raise MachineError(f"{self.built.implementation.name}: {problem.reason}{remedy}")
-        assert self.built.path
-        return open_kem(self.built.runner, self.built.path)
+        return self.built.open()
 
     def _build(self, machine: Machine | None) -> Candidate:
         if difference := mismatch(identity(), self.expected):

@@ -6,15 +6,14 @@ import shlex
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from harness.build.cache import key_of
 from harness.lab.identity import identity
-from harness.lab.journal import Journal
 from harness.lab.machines import Machine
-from harness.model.errors import HarnessError, InputError, MachineError
+from harness.model.errors import ExitStatus, HarnessError, InputError, MachineError
 from harness.model.progress import Progress
 from harness.model.run import Run
 from harness.model.selectors import choose
@@ -24,20 +23,51 @@ from harness.reports.tables.model import Table
 from harness.results.groups import groups_of
 from harness.results.result import Result
 from harness.store import files as store
+from harness.system.files import read_text, write_atomically
 from harness.system.machine import describe_revision
 from harness.workflows.job import TimingOptions
-from harness.workflows.lab.reach import ClusterSpec, build_on, packed
+from harness.workflows.lab.reach import build_on, packed
+from harness.workflows.request import Outcome, Request
 from harness.workflows.run import run
 from harness.workflows.selection import Selection, select
 
+_JOURNAL_BYTES = 16 << 20
 
-@dataclass
-class Harvest:
-    runs: list[Run] = field(default_factory=list)
-    """With those that an earlier attempt stored."""
-    faults: dict[str, HarnessError] = field(default_factory=dict)
-    """By the name of each machine that gave no whole run."""
-    interrupted: bool = False
+
+class Journal:
+    """Which machines have delivered for a command, so that `--resume` can tell what is missing.
+
+    The store alone cannot tell: last week's run of the same command would pass for today's.
+    """
+
+    def __init__(self, results: Path, key: str, *, resume: bool) -> None:
+        """`key` stands for all that was asked. Without `resume`, the command starts afresh."""
+        self._results, self._path = results, results / ".lab" / key
+        self._files: dict[str, str] = {}
+        self.begun = False
+        if resume:
+            with suppress(InputError, ValueError, TypeError):  # the machines can measure again
+                self._files = dict(json.loads(read_text(self._path, limit_bytes=_JOURNAL_BYTES)))
+                self.begun = True
+        write_atomically(self._path.with_name(".gitignore"), b"*\n")
+        self._save()
+
+    def run_of(self, machine: Machine) -> Run | None:
+        """None also if the run has been removed or damaged since."""
+        path = self._results / str(self._files.get(_entry(machine), ""))
+        return next(store.read_runs(path, lambda _: None), None) if path.is_file() else None
+
+    def record(self, machine: Machine, run: Run) -> None:
+        self._files[_entry(machine)] = str(store.path_of(Path(), run))
+        self._save()
+
+    def _save(self) -> None:
+        write_atomically(self._path, json.dumps(self._files, indent=1).encode())
+
+
+def _entry(machine: Machine) -> str:
+    """A corrected address is still the same machine. Other compilers make another run."""
+    return repr((machine.label, machine.cores, machine.compilers, machine.cflags))
 
 
 @dataclass(frozen=True)
@@ -48,18 +78,17 @@ class _Measured:
 
 
 def run_on_all(
-    spec: ClusterSpec,
-    selection: Selection,
-    options: TimingOptions,
-    *,
-    results: Path,
-    resume: bool,
+    request: Request,
     command: Sequence[str],
     progress: Progress,
     progress_for: Callable[[str], Progress],
-) -> Harvest:
+) -> Outcome:
+    """Its runs include those that an earlier attempt stored."""
     from harness.lab.dispatch import on_each
 
+    spec, selection, options = request.cluster, request.selection, request.timing
+    results, resume = request.store, request.resume
+    assert spec
     if not (selection.selectors or selection.everything or selection.params or selection.externals):
         raise InputError("nothing is selected; give --all, or a name from `harness list`")
     selection = packed(selection)
@@ -67,12 +96,14 @@ def run_on_all(
     journal = Journal(results, key_of(map(repr, (identity(), selection, options))), resume=resume)
     if resume and not journal.begun:
         progress.note("Nothing to resume with these options and this version; measuring it all.")
-    harvest, revision = Harvest(), describe_revision()
+    revision, stopped = describe_revision(), None
+    runs: list[Run] = []
+    faults: dict[str, HarnessError] = {}
 
     def is_missing(machine: Machine) -> bool:
         if earlier := journal.run_of(machine):
             progress.note(f"{machine.label}: already measured, in run {earlier.id}")
-            harvest.runs.append(earlier)
+            runs.append(earlier)
         return not earlier
 
     if lab := spec.lab:  # a machine that has delivered need not even be up
@@ -89,17 +120,22 @@ def run_on_all(
                 if measured:
                     # The content is the same there, but only here is it known to git.
                     found = replace(measured.run, revision=revision)
-                    harvest.runs.append(found)
+                    runs.append(found)
                     fault = _store(results, replace(measured, run=found), line)
                     if not fault:
                         journal.record(member.machine, found)
                 if fault:
-                    harvest.faults[member.name] = fault
+                    faults[member.name] = fault
                     line.note(f"failed: {fault}")
                 line.stage("Failed" if fault else "Done", 0)
     except KeyboardInterrupt:
-        harvest.interrupted = True
-    return harvest
+        stopped = ExitStatus.INTERRUPTED
+    if faults and not runs and all(isinstance(fault, InputError) for fault in faults.values()):
+        stopped = ExitStatus.BAD_INPUT
+    elif faults:
+        stopped = stopped or ExitStatus.ENVIRONMENT
+    errors = [f"{name}: {fault}" for name, fault in faults.items()]
+    return Outcome(request, sorted(runs, key=lambda found: found.machine), stopped, errors)
 
 
 def across_machines(

@@ -108,16 +108,14 @@ def _calibrate(
         )
         chance = random.Random(job.seed)
         progress.stage("Calibrating", len(trials))
-        outcomes = []
+        groups: dict[tuple[float, bool], list[_Outcome]] = {}
         for trial, product in zip(trials, products, strict=True):
             if isinstance(product, BuildFailure):
                 raise MachineError(f"the planted slowdown {product.reason}")
             with kept_busy(neighbour) if trial.busy and neighbour is not None else nullcontext():
-                outcomes.append(_play(job, trial, product, options, chance.getrandbits(64)))
+                outcome = _play(job, trial, product, options, chance.getrandbits(64))
+            groups.setdefault((trial.slowdown, trial.busy), []).append(outcome)
             progress.advance()
-    groups: dict[tuple[float, bool], list[_Outcome]] = {}
-    for outcome in outcomes:
-        groups.setdefault((outcome.trial.slowdown, outcome.trial.busy), []).append(outcome)
     tallies = tuple(_tally(groups[key]) for key in sorted(groups))
     names = tuple(originals)[: (gates + 1) // 2]
     return Calibration(names, tallies, options.threshold, job.clock, job.seed)

@@ -1,28 +1,36 @@
 """The gate: builds both sides, and judges every implementation that differs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
 
 from harness.build.recipe import GivenRecipe
+from harness.measure.crossing import interoperates
+from harness.measure.kem import Flags, Kem
+from harness.measure.known_answers import nist_vectors
+from harness.measure.runner import PluginError
 from harness.model.errors import ExitStatus, HarnessError, InputError
 from harness.model.progress import SILENT, Progress
+from harness.model.run import OPERATIONS
 from harness.model.scheme import Problem
 from harness.model.verdict import DEFAULT_SIZE_THRESHOLD, DEFAULT_THRESHOLD, Finding, Judgement
 from harness.results.result import MAIN_OPERATIONS
 from harness.system.processes import in_parallel
 from harness.workflows.job import Job, TimingOptions, start_job
 from harness.workflows.regress.checkout import is_checkout
-from harness.workflows.regress.exact import blank, memory_changes, wire_changes
 from harness.workflows.regress.paired_tests import (
     EFFORTS,
     PairedTest,
     run_paired_tests,
     time_findings,
 )
-from harness.workflows.regress.pairing import match_up
-from harness.workflows.regress.sides import Side, locate, open_side
+from harness.workflows.regress.sides import Side, locate, match_up, open_side
 from harness.workflows.screening import Screened
 from harness.workflows.selection import Selection
+from harness.workflows.summary import entry_of
+
+SLACK_BYTES = 128
+"""Alignment alone moves a stack's depth or a library's size by this much."""
+_VECTORS = 2
 
 
 class BrokenBaselineError(HarnessError):
@@ -118,16 +126,16 @@ def _without_running(case: _Case, force: bool) -> list[Finding]:
     old, new = case.old, case.new
     if not new:
         assert old
-        return [replace(blank(old), status="failed", reason="it vanished from the candidate")]
+        return [replace(_blank(old), status="failed", reason="it vanished from the candidate")]
     before, after = old.candidate.problem if old else None, new.candidate.problem
     if after and after.status == "skipped" and (not old or before):
-        skipped = replace(blank(new), status="skipped", reason=after.reason, gated=False)
+        skipped = replace(_blank(new), status="skipped", reason=after.reason, gated=False)
         alike = old and _same_recipe(old, new)
         return [replace(skipped, verdict="unchanged" if alike else "inconclusive")]
     if after:
         return [_fault(new, before, after)]
     if old and not before and not force and _binary(old) == _binary(new):
-        same = replace(blank(new), quantity="time", verdict="unchanged", status="skipped")
+        same = replace(_blank(new), quantity="time", verdict="unchanged", status="skipped")
         return [replace(same, operation=name, reason="byte-identical") for name in MAIN_OPERATIONS]
     return []
 
@@ -148,7 +156,7 @@ def _run(job: Job, cases: Sequence[_Case], options: GateOptions, progress: Progr
 
     def meet(case: _Case) -> None:
         if case.old and case.old.subject and case.new and case.new.subject:
-            case.findings = wire_changes(case.old, case.new)
+            case.findings = _wire_changes(case.old, case.new)
             case.test = PairedTest(case.old.subject, case.new.subject, options.threshold)
 
     list(in_parallel(meet, cases))
@@ -166,9 +174,9 @@ def _after_running(case: _Case, size_threshold: float) -> list[Finding]:
         return [_fault(new, before, after)]
     if not old or not case.test:
         reason = "it passes its checks; the baseline has nothing to compare with it"
-        added = replace(blank(new), verdict="inconclusive", status="skipped", gated=False)
+        added = replace(_blank(new), verdict="inconclusive", status="skipped", gated=False)
         return [replace(added, reason=reason)]
-    return [*memory_changes(old, new, size_threshold), *time_findings(case.test, blank(new))]
+    return [*_memory_changes(old, new, size_threshold), *time_findings(case.test, _blank(new))]
 
 
 def _failure(entry: Screened) -> Problem | None:
@@ -178,10 +186,74 @@ def _failure(entry: Screened) -> Problem | None:
 
 def _fault(new: Screened, before: Problem | None, after: Problem | None) -> Finding:
     """A broken baseline is no fault of the candidate's, but it is no pass either."""
-    failed = replace(blank(new), status="failed")
+    failed = replace(_blank(new), status="failed")
     if before and before.status == "failed":
         reason = f"the baseline is broken: {before.reason}"
         also = f"; so is the candidate: {after.reason}" if after else ""
         return replace(failed, verdict="inconclusive", reason=reason + also)
     assert after
     return replace(failed, reason=f"the candidate is broken: {after.reason}")
+
+
+def _blank(entry: Screened) -> Finding:
+    """A finding about the whole implementation, to be filled in."""
+    found = entry.candidate.implementation
+    return Finding(found.scheme.id, found.backend, "exchange", "regressed", "implementation")
+
+
+def _wire_changes(old: Screened, new: Screened) -> list[Finding]:
+    """Other sizes or answers. Even a smaller key fails: peers and stored keys would not fit."""
+    assert old.descriptor
+    assert new.descriptor
+    before, after = asdict(old.descriptor.sizes), asdict(new.descriptor.sizes)
+    if resized := [name for name in before if before[name] != after[name]]:
+        return [_sized(new, "exchange", name, before[name], after[name]) for name in resized]
+    try:
+        with old.candidate.open() as theirs, new.candidate.open() as ours:
+            _same_answers(theirs, ours)
+    except PluginError as error:
+        return [replace(_blank(new), quantity="known_answer", status="failed", reason=str(error))]
+    return []
+
+
+def _same_answers(old: Kem, new: Kem) -> None:
+    flags = old.descriptor.flags & new.descriptor.flags
+    if Flags.CALLER_RANDOM not in flags:
+        interoperates(new, old, "the baseline")
+        return
+    for before, after in zip(nist_vectors(old, _VECTORS), nist_vectors(new, _VECTORS), strict=True):
+        differing = [
+            name for name, value in asdict(before).items() if value != getattr(after, name)
+        ]
+        if differing:
+            raise PluginError(f"the same randomness now gives another {', '.join(differing)}")
+    tampered = bytes([before.ct[0] ^ 1]) + before.ct[1:]
+    if Flags.CCA in flags and old.decaps(tampered, before.sk) != new.decaps(tampered, before.sk):
+        raise PluginError("a rejected ciphertext now gives another key")
+
+
+def _memory_changes(old: Screened, new: Screened, threshold: float) -> Iterator[Finding]:
+    """In stack and code: only what moved beyond the threshold."""
+    figures = [("exchange", "code_bytes", entry_of(old).code_bytes, entry_of(new).code_bytes)]
+    figures += [
+        (name, "stack_bytes", old.footprints[name].stack_bytes, new.footprints[name].stack_bytes)
+        for name in OPERATIONS
+    ]
+    for operation, quantity, before, after in figures:
+        if before is None or after is None:
+            continue
+        if abs(after - before) > max(threshold * min(before, after), SLACK_BYTES):
+            finding = _sized(new, operation, quantity, before, after)
+            yield finding if after > before else replace(finding, verdict="improved")
+
+
+def _sized(entry: Screened, operation: str, quantity: str, before: int, after: int) -> Finding:
+    return replace(
+        _blank(entry),
+        operation=operation,
+        quantity=quantity,
+        ratio=after / before if before else None,
+        reason=f"from {before} to {after} bytes",
+        baseline_value=before,
+        candidate_value=after,
+    )

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from heapq import nlargest
 from statistics import median
 
@@ -70,9 +70,8 @@ class PairedTest:
         """From the processes in which both sides timed it."""
         pairs = zip(self.old.observations.values(), self.new.observations.values(), strict=True)
         shared = [pair for pair in pairs if all(operation in seen.readings for seen in pair)]
-        return [_time(old, operation) for old, _ in shared], [
-            _time(new, operation) for _, new in shared
-        ]
+        before = [_time(old, operation) for old, _ in shared]
+        return before, [_time(new, operation) for _, new in shared]
 
 
 def run_paired_tests(
@@ -122,45 +121,46 @@ def run_paired_tests(
     progress.advance(left)
 
 
-@dataclass(frozen=True)
-class _Timed:
-    operation: str
-    verdict: Verdict
-    interval: Interval
-    confidence: float
-    processes: int
-
-
 def time_findings(test: PairedTest, blank: Finding) -> list[Finding]:
     """The operations and, if any of them moved, the components. Those explain and never gate."""
     shuffled = test.old.relinkable and test.new.relinkable
 
-    def finding(timed: _Timed) -> Finding:
-        before, after = test.times(timed.operation)
+    def finding(
+        operation: str, verdict: Verdict, interval: Interval, confidence: float, processes: int
+    ) -> Finding:
+        before, after = test.times(operation)
         return replace(
             blank,
-            operation=timed.operation,
+            operation=operation,
             quantity="time",
-            verdict=timed.verdict,
-            ratio=timed.interval.centre,
-            ci_low=timed.interval.low,
-            ci_high=timed.interval.high,
-            confidence=timed.confidence,
-            gated=timed.operation in MAIN_OPERATIONS,
+            verdict=verdict,
+            ratio=interval.centre,
+            ci_low=interval.low,
+            ci_high=interval.high,
+            confidence=confidence,
+            gated=operation in MAIN_OPERATIONS,
             baseline_value=round(median(before), 1),
             candidate_value=round(median(after), 1),
-            processes=timed.processes,
+            processes=processes,
             layout="shuffled" if shuffled else "fixed",
         )
 
     operations = [
-        finding(_Timed(name, c.verdict, c.interval, 1 - 2 * c.error, len(c.ratios)))
+        finding(name, c.verdict, c.interval, 1 - 2 * c.error, len(c.ratios))
         for name, c in test.comparisons.items()
     ]
     moves = {found.verdict for found in operations} & {"regressed", "improved"}
     if not moves:
         return operations
-    components = [finding(timed) for timed in _components(test)]
+    names = {name: 0 for seen in test.new.observations.values() for name in seen.readings}
+    times = {name: test.times(name) for name in names if name not in (*MAIN_OPERATIONS, "setup")}
+    components = []
+    for name, (before, after) in times.items():
+        if before:
+            confidence = 1 - 0.05 / len(times)
+            interval = paired_ratio(before, after, confidence=confidence)
+            verdict = verdict_of(interval, test.threshold)
+            components.append(finding(name, verdict, interval, confidence, len(before)))
     movers = {
         found.verdict: found.operation
         for found in sorted(components, key=_time_moved)
@@ -169,19 +169,6 @@ def time_findings(test: PairedTest, blank: Finding) -> list[Finding]:
     return [
         replace(found, component=movers.get(found.verdict)) for found in operations
     ] + components
-
-
-def _components(test: PairedTest) -> list[_Timed]:
-    names = {name: 0 for seen in test.new.observations.values() for name in seen.readings}
-    times = {name: test.times(name) for name in names if name not in (*MAIN_OPERATIONS, "setup")}
-    found = []
-    for name, (before, after) in times.items():
-        if before:
-            confidence = 1 - 0.05 / len(times)
-            interval = paired_ratio(before, after, confidence=confidence)
-            verdict = verdict_of(interval, test.threshold)
-            found.append(_Timed(name, verdict, interval, confidence, len(before)))
-    return found
 
 
 def _time_moved(finding: Finding) -> float:

@@ -34,11 +34,8 @@ def measure_ratios(
     names = [f"{scheme}/{tls_ratios.BACKEND}" for scheme in tls_ratios.SCHEMES]
     choice = TlsChoice(tls_ratios.HYBRIDS, build=timing.build)
     progress.note("Measuring in TLS")
-    run = measure(
-        [found for found in catalogued() if found.name in names],
-        TlsOptions(choice, timing.effort, timing.seed, timing.core),
-        progress,
-    )
+    chosen = [found for found in catalogued() if found.name in names]
+    run = measure(chosen, TlsOptions(choice, timing), progress)
     if run.partial:
         raise KeyboardInterrupt
     return [outcome_of(ratio, run) for ratio in wanted], run

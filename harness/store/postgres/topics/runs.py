@@ -22,7 +22,7 @@ from harness.results.groups import (
 from harness.results.latest import latest, latest_results
 from harness.results.quantities import QUANTITIES, Quantity
 from harness.results.result import Result
-from harness.store.format import RUNS
+from harness.store.files import RUNS
 from harness.store.postgres.database import Database
 from harness.store.postgres.topic import Row, Tables, Topic, picked
 
