@@ -5,6 +5,7 @@ Components overlap and are called different numbers of times, so they are never 
 
 from collections.abc import Iterator, Sequence
 
+from harness.model.grouping import grouped
 from harness.model.run import OPERATIONS
 from harness.reports.charts import vega
 from harness.reports.charts.evidence import Evidence
@@ -31,9 +32,7 @@ _CAPTION = (
 def figure(_: Evidence, group: Group) -> Figure | None:
     if not (results := [r for r in exchange_times(group, group.ranked) if _parts([r])]):
         return None
-    by_backend: dict[str, list[Result]] = {}
-    for result in results:
-        by_backend.setdefault(result.entry.backend, []).append(result)
+    by_backend = grouped(results, lambda result: result.entry.backend)
     choices = {"fastest": list(exchange_times(group, group.stand_ins))}
     choices |= by_backend if len(by_backend) > 1 else {}
     views = [

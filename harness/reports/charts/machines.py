@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from harness.model.grouping import grouped
 from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.figure import Figure, View, name_of, named_table
 from harness.reports.charts.rows import dot, dot_chart, in_use, log_extent
@@ -37,9 +38,7 @@ def figure(evidence: Evidence) -> Figure | None:
     if not (rows := [row for row in found.values() if len(row) > 1]):
         return None
     groups = [group for group in evidence.groups if any(group in row for row in rows)]
-    alike: dict[str, list[Group]] = {}
-    for group in groups:
-        alike.setdefault(group.statistic(), []).append(group)
+    alike = grouped(groups, Group.statistic)
     most = max(map(len, alike.values()))
     gap = min(_WIDEST_GAP, _ALL_GAPS / most)
     views = [_view(how, rows, drawn, groups, gap) for how, drawn in alike.items()]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from harness.analysis.statistics import Interval
 from harness.model.run import Run
-from harness.reports.provenance import build_text, clock_text, noise_warning
+from harness.reports.provenance import build_text, clock_text, distinct, noise_warning
 from harness.reports.tables.model import Cell, Column, Columns
 from harness.reports.tables.rounding import percent_margin
 from harness.reports.text import MISSING, compact
@@ -78,7 +78,7 @@ def quantity_column(of: Columns[Result], found: Quantity) -> Column:
 
 
 def builds_of(group: Group) -> list[str]:
-    return list(dict.fromkeys(build_text(r.entry) for r in group.results if r.series))
+    return distinct(build_text(r.entry) for r in group.results if r.series)
 
 
 def unranked(group: Group) -> list[str]:
@@ -111,7 +111,7 @@ def some(texts: Sequence[str]) -> list[str]:
 
 
 def runs_text(runs: Iterable[Run], *, noise_matters: bool = False) -> str:
-    names = list(dict.fromkeys(run_text(run, noise_matters=noise_matters) for run in runs))
+    names = distinct(run_text(run, noise_matters=noise_matters) for run in runs)
     return f"{'Runs' if len(names) > 1 else 'Run'} {', '.join(some(names))}." if names else ""
 
 

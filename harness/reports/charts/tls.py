@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from harness.analysis.link import Link
 from harness.analysis.load import interval_of
 from harness.analysis.statistics import Interval
+from harness.model.grouping import grouped
 from harness.model.tls import PAGES
 from harness.reports import tls
 from harness.reports.charts.evidence import Evidence
@@ -28,7 +29,7 @@ def handshake_figure(evidence: Evidence) -> Figure | None:
     for group in sorted(groups, key=lambda group: not group.by_cycles):
         measure = "undisturbed cycles" if group.by_cycles else "median µs"
         title = f"A handshake, {measure} (log scale)"
-        for setting, found in _by_setting(group.results).items():
+        for setting, found in grouped(group.results, _setting).items():
             marks = [mark for r in found for mark in _handshake_marks(r, group.by_cycles)]
             absent = [r.case.name for r in found if not r.time("total", cycles=group.by_cycles)]
             label = f"{setting}, {measure}" if len(groups) > 1 else setting
@@ -45,7 +46,7 @@ def server_figure(evidence: Evidence) -> Figure | None:
     title = "Connections a second, by page size (log scale)"
     views = [
         _view(setting, title, [mark for result in found for mark in _server_marks(result)])
-        for setting, found in _by_setting(results).items()
+        for setting, found in grouped(results, _setting).items()
     ]
     spec = dot_chart(at("xTitle"), styles_for(PAGES.values(), SHAPES), row_height=26)
     notes = [tables.LOADS, _LIMITS, INTERVALS, *tls.server_warnings(results)]
@@ -65,15 +66,8 @@ def _figure(
 
 
 def _setting(result: TlsResult) -> str:
-    return f"{result.case.certificate}, {result.run.machine}, OpenSSL {result.run.openssl}"
-
-
-def _by_setting(results: Iterable[TlsResult]) -> dict[str, list[TlsResult]]:
     """Each is a view, since times compare only within one."""
-    found: dict[str, list[TlsResult]] = {}
-    for result in results:
-        found.setdefault(_setting(result), []).append(result)
-    return found
+    return f"{result.case.certificate}, {result.run.machine}, OpenSSL {result.run.openssl}"
 
 
 def _view(label: str, title: str, marks: Sequence[Mark], note: str = "") -> View:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from harness.analysis.ordering import pareto_front
 from harness.analysis.statistics import Interval
+from harness.model.grouping import grouped
 from harness.reports.charts import vega
 from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.failures import computed_cell as failure_cell
@@ -86,29 +87,23 @@ def _front(times: _Times) -> set[Result]:
 def _view(
     evidence: Evidence, group: Group, level: Level, times: _Times, front: set[Result]
 ) -> View:
-    # The front is named first, then standards, and then one of each family before a second.
-    seen: dict[str, int] = {}
-    turns = {}
-    for result in times:
-        turn = seen[result.scheme.family] = seen.get(result.scheme.family, 0) + 1
+    families = grouped(times, lambda result: result.scheme.family)
+
+    def turn(result: Result) -> tuple[bool, bool, int]:
+        """The front is named first, then standards, and then one of each family before a second."""
         standard = result.scheme.standing.status == "standardised"
-        turns[result] = result not in front, not standard, turn
-    marks = [
-        _mark(evidence, group, result, times[result], result in front)
-        for result in sorted(times, key=turns.__getitem__)
-    ]
+        return result not in front, not standard, families[result.scheme.family].index(result)
+
+    marks = [_mark(evidence, group, r, times[r], r in front) for r in sorted(times, key=turn)]
     xs, ys = [m["x"] for m in marks], vega.extent(marks, "y")
     if xs:
         xs.append(min(xs) * (min(xs) / max(xs)) ** _LEFT_MARGIN)
-    _name(marks, vega.log_domain(xs, _X_MARGIN), vega.log_domain(ys, _Y_MARGIN))
+    signals = vega.log_axis("x", xs, _X_MARGIN) | vega.log_axis("y", ys, _Y_MARGIN)
+    _name(marks, signals["xDomain"], signals["yDomain"])
     in_legend = {m["notion"] for m in marks} | {_FLAGGED.name for m in marks if m["flagged"]}
     in_legend |= {_FRONT.name for m in marks if m["front"]}
-    signals = {
-        **vega.log_axis("x", xs, _X_MARGIN),
-        **vega.log_axis("y", ys, _Y_MARGIN),
-        "families": [style.name for style in evidence.families if style.name in seen],
-        "kinds": [style.name for style in _KINDS if style.name in in_legend],
-    }
+    signals["families"] = [style.name for style in evidence.families if style.name in families]
+    signals["kinds"] = [style.name for style in _KINDS if style.name in in_legend]
     total = sum(bool(result.exchange) for result in group.stand_ins)
     note = f"{len(times)} of {total} schemes"
     note += "; the others fall short or lack the figure." if len(times) < total else "."
@@ -141,10 +136,10 @@ def _mark(evidence: Evidence, group: Group, result: Result, time: Interval, on_f
     }
 
 
-def _name(marks: list[Mark], xs: tuple[float, float], ys: tuple[float, float]) -> None:
+def _name(marks: list[Mark], xs: Sequence[float], ys: Sequence[float]) -> None:
     """Gives each mark the place of its label in each of the plots."""
 
-    def share(value: float, ends: tuple[float, float]) -> float:
+    def share(value: float, ends: Sequence[float]) -> float:
         return math.log(value / ends[0]) / math.log(ends[1] / ends[0])
 
     for plot, (width, height) in _PLOTS.items():

@@ -139,15 +139,11 @@ def extent(marks: Sequence[Mark], field: str) -> list[float]:
     return centres + [min(max(end, least), most) for end in ends]
 
 
-def log_domain(values: Iterable[float | None], margin: float = 0.06) -> tuple[float, float]:
+def log_axis(name: str, values: Iterable[float | None], margin: float = 0.06) -> Spec:
+    """The signals of a logarithmic axis, with the roundest ticks that give at least four."""
     logs = [math.log10(value) for value in values if value and value > 0] or [0]
     pad = max(margin * (max(logs) - min(logs)), 0.1)
-    return 10 ** (min(logs) - pad), 10 ** (max(logs) + pad)
-
-
-def log_axis(name: str, values: Iterable[float | None], margin: float = 0.06) -> dict[str, object]:
-    """The signals of a logarithmic axis, with the roundest ticks that give at least four."""
-    low, high = log_domain(values, margin)
+    low, high = 10 ** (min(logs) - pad), 10 ** (max(logs) + pad)
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for steps in ((1,), (1, 2, 5), (1, 1.5, 2, 3, 5, 7), [n / 5 for n in range(5, 50)]):
         ticks = [t for d in decades for s in steps if low <= (t := float(f"{s}e{d}")) <= high]

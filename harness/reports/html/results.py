@@ -73,7 +73,7 @@ def _constant_time_findings(group: Group) -> Iterator[Finding]:
                 key = check.status, f"{check.name}: {check.reason}"
                 names.setdefault(key, []).append(_named(result, check.status))
     for (status, reason), found in names.items():
-        yield status, ", ".join(dict.fromkeys(found)), reason
+        yield status, ", ".join(distinct(found)), reason
 
 
 def _named(result: Result, status: str) -> str:
