@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.model.candidate import Findings
+from harness.model.grouping import named_few
 from harness.model.run import Check
 from harness.reports.tables.model import Column, Columns, Document, Paragraph, Table, plain
 
@@ -76,6 +77,5 @@ def _remarks(checked: Sequence[Findings]) -> Iterator[str]:
                 yield f"{found.status.upper()} {implementation}: {name}: {found.reason}"
             elif of_method and found.status == "skipped" and result.passed:
                 skips.setdefault(f"{name}: {found.reason}", []).append(implementation)
-    for reason, (first, *others) in skips.items():
-        more = f" and {len(others)} more" if others else ""
-        yield f"SKIPPED {first}{more}: {reason}"
+    for reason, names in skips.items():
+        yield f"SKIPPED {named_few(names, 1)}: {reason}"

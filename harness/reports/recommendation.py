@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.analysis.statistics import Interval
-from harness.model.grouping import grouped
+from harness.model.grouping import grouped, named_few
 from harness.reports.provenance import distinct, warnings
 from harness.reports.tables.model import Block, Cell, Columns, Heading, Paragraph, Table
 from harness.reports.tables.rounding import rounded
@@ -127,7 +127,22 @@ def _shortage(advice: Advice) -> list[str]:
 def _messages(advice: Advice) -> list[str]:
     of_runs = distinct(text for run in reversed(advice.group.runs) for text in warnings(run))
     of_runs += distinct(place.cost.caveat for place in advice.placed)
-    return [*advice.group.warnings, *of_runs, *_constant_time_warnings(advice), *_shortage(advice)]
+    of_figures = [*advice.group.warnings, *_unranked(advice)]
+    return [*of_figures, *of_runs, *_constant_time_warnings(advice), *_shortage(advice)]
+
+
+def _unranked(advice: Advice) -> list[str]:
+    """The warning that a scheme is left out for no other reason than a busy core."""
+    names = [
+        option.result.scheme.id
+        for option in advice.excluded
+        if advice.group.never_undisturbed(option.result) and len(option.unmet) == 1
+    ]
+    text = (
+        f"WARNING: the ranking leaves out {named_few(names)}, which met the policy but never had"
+        " an undisturbed core, and may be better. Measure again before you choose."
+    )
+    return [text] if names else []
 
 
 def _constant_time_warnings(advice: Advice) -> list[str]:

@@ -6,14 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from harness.analysis.statistics import Interval
-from harness.model.grouping import grouped
+from harness.model.grouping import grouped, named_few
 from harness.model.run import Run, Series, Unit
 from harness.model.timeline import Snapshot
 from harness.results.result import SETUP, Result, summed_exchange
 
 NEVER_UNDISTURBED = "never undisturbed"
 """What stands in place of the time of a row that lacks its group's cycles."""
-_NAMED = 3
 
 
 class Kind(NamedTuple):
@@ -40,10 +39,9 @@ def kind_of(run: Run | Snapshot) -> Kind:
     return Kind(run.machine, run.origin, clock.unit, run.statistic, bool(clock.cycles_basis))
 
 
-def enough_cycles(have_cycles: Collection[bool]) -> bool:
+def enough_cycles(with_cycles: int, timed: int) -> bool:
     """Whether timed rows can be ranked by cycles: half must have them, and two of several."""
-    count, rows = sum(have_cycles), len(have_cycles)
-    return 2 * count >= rows and count >= min(rows, 2)
+    return 2 * with_cycles >= timed and with_cycles >= min(timed, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,21 +58,30 @@ class Group:
     """The warning that its runs have cycles, but too few to rank by."""
     split: str | None = None
     """The warning that some of the machine's results are ranked apart, for want of cycles."""
+    slower: str | None = None
+    """The warning that some rows are ranked by slower code, as their fastest lacks cycles."""
 
     @property
     def warnings(self) -> list[str]:
         """What every output must print with these times."""
-        return [text for text in (self.fallback, self.split) if text]
+        return [text for text in (self.fallback, self.slower, self.split) if text]
 
     def for_rows(self, rows: Iterable[Iterable[Result]]) -> "Group":
         """The group with the figure that can rank these rows, each a choice among builds."""
-        exchanges = ([r.exchange for r in row if r.exchange] for row in rows)
-        have_cycles = [any(series.cycles for series in row) for row in exchanges if row]
-        by_cycles = self.kind.has_cycles and enough_cycles(have_cycles)
-        group = replace(self, by_cycles=by_cycles, fallback=None)
+        timed = [found for row in rows if (found := [r for r in row if r.exchange])]
+        with_cycles = [row for row in timed if any(r.time("exchange", cycles=True) for r in row)]
+        by_cycles = self.kind.has_cycles and enough_cycles(len(with_cycles), len(timed))
+        group = replace(self, by_cycles=by_cycles, fallback=None, slower=None)
         if self.kind.has_cycles and not by_cycles:
-            warning = fallback_warning(sum(have_cycles), len(have_cycles), group.measure())
-            group = replace(group, fallback=warning)
+            warning = fallback_warning(len(with_cycles), len(timed), group.measure())
+            return replace(group, fallback=warning)
+        fastest = (min(row, key=replace(self, by_cycles=False).order) for row in with_cycles)
+        if names := [result.name for result in fastest if group.never_undisturbed(result)]:
+            warning = (
+                f"WARNING: slower code is ranked in place of {named_few(names)}, which had the"
+                " best plain time but never an undisturbed core. Measure again to rank it."
+            )
+            return replace(group, slower=warning)
         return group
 
     @cached_property
@@ -214,9 +221,8 @@ def _split_warning(siblings: dict[Kind, list[Result]]) -> str | None:
     left = list(dict.fromkeys(result.name for _, result in timed if result.name not in renewed))
     if not (renewed and left):
         return None
-    more = f" and {len(left) - _NAMED} more" if len(left) > _NAMED else ""
     return (
         f"WARNING: the results of {timed[0][1].run.machine} are ranked in two parts, since"
-        f" {', '.join(left[:_NAMED])}{more} had only runs without undisturbed cycles."
+        f" {named_few(left)} had only runs without undisturbed cycles."
         " Measure those again with `harness run` to rank them all together."
     )

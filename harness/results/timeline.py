@@ -58,7 +58,7 @@ def with_points(
     sums = [whole for found in parts.values() if (whole := summed_exchange(found))]
     undisturbed = {builds[entry][:2] for entry, s in exchanges.items() if s.cycles}
     timed = {builds[entry][:2] for entry in exchanges}
-    in_cycles = bool(snapshot.cycles_basis) and enough_cycles([n in undisturbed for n in timed])
+    in_cycles = bool(snapshot.cycles_basis) and enough_cycles(len(undisturbed), len(timed))
     chosen = {i: build for i, build in enumerate(builds) if wanted is None or build[:2] in wanted}
     points = []
     for s in (*series, *sums):

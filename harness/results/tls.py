@@ -87,7 +87,7 @@ def tls_groups(results: Iterable[TlsResult]) -> list[TlsGroup]:
     groups = []
     for (_, _, has_cycles), found in kinds.items():
         have = [bool(r.time("total", cycles=True)) for r in found if r.case.handshake]
-        too_few = has_cycles and not enough_cycles(have)
+        too_few = has_cycles and not enough_cycles(sum(have), len(have))
         warnings = [fallback_warning(sum(have), len(have), "median times")] if too_few else []
         groups.append(TlsGroup(found, has_cycles and not too_few, warnings))
     return groups

@@ -154,3 +154,21 @@ def test_disturbed_runs_form_a_plain_series_of_their_own_whatever_is_selected(tm
     history = history_of(tmp_path, runs, selectors=["a"])
     assert history.steps() == []
     assert "6 of the runs had too few undisturbed rows" in history.warnings[0]
+
+
+def test_slower_code_never_stands_for_a_scheme_without_a_warning(tmp_path):
+    run = run_with(CYCLES, {"a/fast": 100, "a/ref": 1000, "b/ref": 2000, "b/slow": 9000})
+    files.save(tmp_path, run)
+    warning = "slower code is ranked in place of a/fast, which"
+    assert warning in table(tmp_path, "table", rows="scheme")
+    assert "slower code" not in table(tmp_path, "table", rows="implementation")
+    (message,) = recommendation.messages(advise(results_of(run), Policy()))
+    assert warning in message
+
+
+def test_advice_warns_of_a_scheme_that_only_a_busy_core_kept_out():
+    run = run_with({**CYCLES, "e/ref": 1}, {**TIMES, "d/ref": 5, "e/ref": 1})
+    run = with_entries(run, {"d/ref": {"key_reuse": False}})
+    run = with_entries(run, {name: {"key_reuse": True} for name in TIMES})
+    (message,) = recommendation.messages(advise(results_of(run), Policy(key_reuse=True)))
+    assert "the ranking leaves out c, which met the policy" in message

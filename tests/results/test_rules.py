@@ -76,7 +76,7 @@ def test_cycles_rank_a_group_and_a_row_without_them_has_no_rank():
     ],
 )
 def test_cycles_need_half_of_the_rows_and_two_of_several(have, timed, enough):
-    assert enough_cycles([row < have for row in range(timed)]) is enough
+    assert enough_cycles(have, timed) is enough
 
 
 def test_with_too_few_cycles_all_fall_back_with_a_warning():

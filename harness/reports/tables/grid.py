@@ -58,8 +58,9 @@ class Grid:
 
     @property
     def warnings(self) -> list[str]:
-        fallbacks = [f"{s.label}: {s.group.fallback}" for s in self.sides if s.group.fallback]
-        return [*fallbacks, *dict.fromkeys(s.group.split for s in self.sides if s.group.split)]
+        own = [(s.label, text) for s in self.sides for text in (s.group.fallback, s.group.slower)]
+        shared = dict.fromkeys(side.group.split for side in self.sides if side.group.split)
+        return [*(f"{label}: {text}" for label, text in own if text), *shared]
 
 
 def grid_of(results: Sequence[Result], shape: Shape, selectors: Sequence[str] = ()) -> Grid:

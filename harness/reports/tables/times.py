@@ -6,6 +6,7 @@ from dataclasses import replace
 from harness.analysis.ordering import clearly_less, ranks
 from harness.analysis.statistics import Interval
 from harness.model.errors import InputError
+from harness.model.grouping import named_few
 from harness.model.selectors import matches
 from harness.reports.tables.grid import NANOSECONDS, Grid, Row, Side
 from harness.reports.tables.model import Cell, Column, Columns
@@ -111,8 +112,7 @@ def swaps_column(sides: Sequence[dict[Row, Interval]], rows: Sequence[Row]) -> C
 
     def cell(row: Row) -> Cell:
         names = [b.name for b in beats if row in beats[b] and b in beats[row]]
-        more = f" and {len(names) - NAMED_SWAPS} more" if len(names) > NAMED_SWAPS else ""
-        return Cell(", ".join(names[:NAMED_SWAPS]) + more, ", ".join(names)) if names else Cell()
+        return Cell(named_few(names, NAMED_SWAPS), ", ".join(names)) if names else Cell()
 
     column = Columns(rows).text("changes order with", cell)
     return replace(column, key="changes_order_with", for_people=bool(beats))
