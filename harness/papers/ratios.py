@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from harness.analysis.statistics import Interval
 from harness.model.scheme import Problem
+from harness.model.tls import PAGES, Certificate, Hybrid, Mode
 from harness.papers.tables import STEPS, Cell, Table, tables_of
-from harness.papers.verdicts import Outcome
+from harness.papers.verdicts import Outcome, Verdict
 
 _OPERATIONS = {
     "keygen": "keypair",
@@ -19,6 +20,24 @@ _OPERATIONS = {
     "sample_noise": "noise",
     "helprec": "helprec",
     "rec": "rec",
+}
+_TLS_BASELINE = "ecdh-p256"
+TLS_SCHEMES = ("bcns", "newhope-usenix", "frodo-recommended")
+TLS_BACKEND = "avx2"
+TLS_HYBRIDS: tuple[Hybrid, ...] = ("none", "p256")
+_CERTIFICATES: dict[str, Certificate] = {"tls-ecdsa": "ecdsa-p256", "tls-rsa": "rsa-3072"}
+TLS_CAVEAT = (
+    "The paper measured TLS 1.2 in Apache, on four cores, with clients on other machines. Ours is"
+    " TLS 1.3 in nginx, on one core, over loopback. Its loaded server was about 70% busy, and ours"
+    " is as busy as the clients can make it. 'by CPU' is the ratio that the rates would have if"
+    " nginx's processor time were the only limit."
+)
+
+_LOADS: dict[str, tuple[int, Mode] | None] = {
+    **{f"throughput_{n.replace(' ', '').lower()}": (size, "loaded") for size, n in PAGES.items()},
+    "connection_time_idle": (min(PAGES), "idle"),
+    "connection_time_loaded": (min(PAGES), "loaded"),
+    "handshake_size": None,
 }
 
 
@@ -68,38 +87,23 @@ def ratios(table: Table) -> list[Ratio]:
 
 
 def unmeasured(ratio: Ratio, problem: Problem) -> Outcome:
-    cell = ratio.cell
-    return Outcome(
-        paper=cell.paper,
-        table=cell.table,
-        scheme=cell.scheme,
-        variant=cell.variant,
-        quantity=f"{cell.quantity}_ratio",
-        unit="ratio",
-        published=ratio.published,
-        ours=None,
-        verdict=problem.status,
-        reason=problem.reason,
-        implementation=ratio.implementation,
-        base=ratio.base,
-    )
+    return _outcome(ratio, None, problem.status, problem.reason)
 
 
 def measured(
-    blank: Outcome, ours: Interval, times: tuple[float, float], unit: str, reason: str
+    ratio: Ratio, ours: Interval, times: tuple[float, float], unit: str, reason: str
 ) -> Outcome:
-    """Fills in what `unmeasured` made. `times` are the two figures that `ours` compares."""
-    return replace(
-        blank,
-        ours=ours.centre,
-        verdict="measured",
-        reason=reason,
-        ci_low=ours.low,
-        ci_high=ours.high,
-        median=times[0],
-        base_median=times[1],
-        median_unit=unit,
-    )
+    """`times` are the two figures that `ours` compares."""
+    found = _outcome(ratio, ours.centre, "measured", reason)
+    found = replace(found, ci_low=ours.low, ci_high=ours.high)
+    return replace(found, median=times[0], base_median=times[1], median_unit=unit)
+
+
+def _outcome(ratio: Ratio, ours: float | None, verdict: Verdict, reason: str) -> Outcome:
+    cell = ratio.cell
+    printed = (*cell.row_key, f"{cell.quantity}_ratio", "ratio", ratio.published)
+    found = Outcome(*printed, ours, verdict, reason)
+    return replace(found, implementation=ratio.implementation, base=ratio.base)
 
 
 def direction(published: float, ours: Interval) -> str:
@@ -148,3 +152,50 @@ def _pairs(table: Table) -> Iterator[tuple[_Row, _Row]]:
             yield from ((_Row(scheme), _Row(printed[0])) for scheme in printed[1:])
             for scheme in (printed[0], printed[2]):
                 yield _Row(scheme), _Row("efrodokem-640-shake", table="table-3")
+
+
+@dataclass(frozen=True)
+class TlsRatio(Ratio):
+    """`implementation` and `base` are the names of cases."""
+
+    certificate: Certificate
+    load: tuple[int, Mode] | None
+    """The page and mode to measure; None for the handshake's size."""
+
+
+def tls_ratios(table: Table) -> list[TlsRatio]:
+    """Frodo's table of a web server: each row over P-256's, and NewHope's over Frodo's."""
+    if (table.paper, table.id) != ("frodo-2016", "table-5"):
+        return []
+    pairs = [
+        pair
+        for suffix in ("", f"+{_TLS_BASELINE}")
+        for pair in (
+            *((scheme + suffix, _TLS_BASELINE) for scheme in TLS_SCHEMES),
+            (f"newhope-usenix{suffix}", f"frodo-recommended{suffix}"),
+        )
+    ]
+    return [
+        TlsRatio(
+            cell,
+            cell.value / base_cell.value,
+            cell.quantity,
+            _case_name(cell),
+            _case_name(base_cell),
+            certificate,
+            _LOADS[cell.quantity],
+        )
+        for variant, certificate in _CERTIFICATES.items()
+        for row, base in pairs
+        for cell, base_cell in zip(table.row(row, variant), table.row(base, variant), strict=True)
+        if cell.quantity in _LOADS
+    ]
+
+
+def _case_name(cell: Cell) -> str:
+    scheme, hybrid, _ = cell.scheme.partition("+")
+    return (
+        scheme
+        if scheme == _TLS_BASELINE
+        else f"{scheme}/{TLS_BACKEND}{' + p256' if hybrid else ''}"
+    )

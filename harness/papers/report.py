@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from harness.model.run import Clock
+from harness.papers.ratios import TLS_CAVEAT, tls_ratios
 from harness.papers.tables import Table as PaperTable
-from harness.papers.tls_ratios import CAVEAT, tls_ratios
 from harness.papers.verdicts import Outcome
 from harness.reports.provenance import clock_note
 from harness.reports.tables.model import Block, Cell, Columns, Heading, Paragraph, Table
@@ -43,7 +43,7 @@ def reproduction_document(
         if table.machine:
             blocks.append(Paragraph(f"The paper's machine: {table.machine}.", hang=2))
         if tls_ratios(table):
-            blocks.append(Paragraph(" ".join([CAVEAT, *tls_sources]), hang=2))
+            blocks.append(Paragraph(" ".join([TLS_CAVEAT, *tls_sources]), hang=2))
         blocks += [_tally(outcomes), ""]
     notes = []
     if len(tables) > 1:

@@ -27,6 +27,10 @@ class Cell:
     printed: str
 
     @property
+    def row_key(self) -> tuple[str, str, str, str]:
+        return self.paper, self.table, self.scheme, self.variant
+
+    @property
     def value(self) -> float:
         return float(self.printed) if "." in self.printed else int(self.printed)
 
@@ -58,7 +62,11 @@ def paper_ids() -> list[str]:
 @cache
 def tables_of(paper: str) -> dict[str, Table]:
     document = tomllib.loads((_DATA / f"{paper}.toml").read_text(encoding="utf-8"))
-    return {entry["id"]: _table(paper, document["source"], entry) for entry in document["table"]}
+    source = document["source"]
+    return {
+        t["id"]: Table(paper, t["id"], t["title"], source, t.get("machine"), (*_cells(paper, t),))
+        for t in document["table"]
+    }
 
 
 def claimed_divergence(scheme: str) -> tuple[float, float] | None:
@@ -103,17 +111,6 @@ def _papers_named(text: str) -> list[str]:
 
 def _folded(*words: str) -> str:
     return re.sub(r"[\W_]", "", "".join(words).lower())
-
-
-def _table(paper: str, source: str, entry: Mapping[str, Any]) -> Table:
-    return Table(
-        paper,
-        entry["id"],
-        entry["title"],
-        source,
-        entry.get("machine"),
-        tuple(_cells(paper, entry)),
-    )
 
 
 def _cells(paper: str, entry: Mapping[str, Any]) -> Iterable[Cell]:

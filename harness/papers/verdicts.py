@@ -91,15 +91,7 @@ class Outcome:
 
 
 def judge(cell: Cell, found: Recomputed | Quoted) -> Outcome:
-    printed = (
-        cell.paper,
-        cell.table,
-        cell.scheme,
-        cell.variant,
-        cell.quantity,
-        cell.unit,
-        cell.value,
-    )
+    printed = (*cell.row_key, cell.quantity, cell.unit, cell.value)
     if isinstance(found, Quoted):
         return Outcome(*printed, None, "quoted", found.reason)
     if found.match(found.value, cell):

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from harness.analysis.statistics import Interval
 from harness.model.grouping import grouped, named_few
 from harness.reports.provenance import distinct, warnings
-from harness.reports.tables.model import Block, Cell, Columns, Heading, Paragraph, Table
-from harness.reports.tables.rounding import rounded
+from harness.reports.summary import whole_bits
+from harness.reports.tables.model import Block, Columns, Heading, Paragraph, Table
+from harness.reports.tables.rounding import interval_cell
 from harness.results import constant_time
 from harness.results.quantities import Record, Type, quantity
 from harness.results.recommend import Advice, Option, Placed
@@ -212,30 +213,17 @@ def _ranking(advice: Advice) -> Table:
         of.text("implementation", lambda p: p.option.result.name),
     ]
     figures = [
-        of.figure("handshake ms", lambda p: _with_margin(p.cost.handshake_ms(link))),
-        of.figure("server ms", lambda p: _with_margin(p.cost.server_ms)),
+        of.figure("handshake ms", lambda p: interval_cell(p.cost.handshake_ms(link))),
+        of.figure("server ms", lambda p: interval_cell(p.cost.server_ms)),
         of.figure("bytes", lambda p: quantity("exchange_bytes").text(p.option.result)),
         of.figure("trips", lambda p: link.round_trips(p.cost.client_bytes, p.cost.server_bytes)),
-        of.figure("Q", _quantum_bits),
+        of.figure("Q", lambda p: whole_bits(p.option.result, "computed_quantum_bits")),
         of.figure("failure", lambda p: quantity("computed_log2_failure").text(p.option.result)),
     ]
     if any(place.cost.tls_run for place in placed):
-        figures += [
-            of.figure("TLS", lambda p: "measured" if p.cost.basis == "tls" else "estimated")
-        ]
+        tls = of.figure("TLS", lambda p: "measured" if p.cost.basis == "tls" else "estimated")
+        figures.append(tls)
     return Table(keys, figures)
-
-
-def _quantum_bits(place: Placed) -> str | None:
-    found = place.option.result.estimate
-    if not found or found.quantum_bits is None:
-        return None
-    return f"{'≤' if found.security_kind == 'upper_bound' else ''}{int(found.quantum_bits)}"
-
-
-def _with_margin(time: Interval) -> Cell:
-    text, margin = rounded(time)
-    return Cell(text, time.centre, margin)
 
 
 def _findings(advice: Advice) -> list[str]:

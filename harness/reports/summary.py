@@ -110,7 +110,7 @@ def _figures(group: Group, results: Sequence[Result]) -> list[Column]:
         *(replace(_times(group, results, operation), spare=True) for operation in OPERATIONS),
         *exchange_columns(group, of),
         *(of.figure(quantity(name).title, quantity(name).text) for name in _SIZES),
-        of.figure("bits", lambda result: _bits(result, "computed_classical_bits")),
+        of.figure("bits", lambda result: whole_bits(result, "computed_classical_bits")),
         of.figure("failure", _failure),
     ]
 
@@ -127,7 +127,7 @@ def _details(group: Group, results: Sequence[Result]) -> list[Column]:
 
     of = Columns(results)
     return [
-        of.figure("quantum bits", lambda result: _bits(result, "computed_quantum_bits")),
+        of.figure("quantum bits", lambda result: whole_bits(result, "computed_quantum_bits")),
         of.figure("per s", per_second),
         of.figure(f"plain {group.kind.unit}" if group.by_cycles else "est. cycles", other_figure),
         of.figure("failed", _failed),
@@ -140,7 +140,7 @@ def _components(group: Group, results: Sequence[Result]) -> list[Column]:
     return [_times(group, results, name) for name in names if name not in MAIN_OPERATIONS]
 
 
-def _bits(result: Result, name: str) -> str | None:
+def whole_bits(result: Result, name: str) -> str | None:
     """Rounded to the safe side, as the failure rate is."""
     bits, estimate = quantity(name).value(result), result.estimate
     if not estimate or not isinstance(bits, int | float):

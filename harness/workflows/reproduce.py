@@ -1,22 +1,39 @@
 """`harness reproduce`: analytic cells are computed, and timing ratios are measured now."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from harness.analysis.load import ratio_of
+from harness.analysis.statistics import Interval
 from harness.catalog.families import catalogued
+from harness.catalog.openssl import find_libssl
 from harness.model.errors import MachineError
+from harness.model.grouping import grouped
 from harness.model.progress import SILENT, Progress
 from harness.model.scheme import Problem
-from harness.model.tls import TlsRun
-from harness.papers.ratios import Ratio, direction, measured, ratios, unmeasured
+from harness.model.tls import Case, Load, TlsRun
+from harness.papers.ratios import (
+    TLS_BACKEND,
+    TLS_HYBRIDS,
+    TLS_SCHEMES,
+    Ratio,
+    TlsRatio,
+    direction,
+    measured,
+    ratios,
+    tls_ratios,
+    unmeasured,
+)
 from harness.papers.tables import Table
-from harness.papers.tls_ratios import tls_ratios
 from harness.papers.verdicts import Outcome
 from harness.reports.comparison import Comparison
 from harness.workflows.compare import compare
 from harness.workflows.job import TimingOptions
 from harness.workflows.selection import obstacle
-from harness.workflows.tls.reproduce import measure_ratios
+from harness.workflows.tls.measure import TlsOptions, measure
+from harness.workflows.tls.setting import TlsChoice
+
+_LIMITS = {"client": "client-bound", "unclear": "no side saturated"}
 
 
 @dataclass(frozen=True)
@@ -45,51 +62,39 @@ def reproduce(
     from harness.papers.recompute import recompute
 
     wanted = [ratio for table in tables for ratio in ratios(table)]
-    problems = _problems(wanted, timing)
-    runnable = [r for r in wanted if not {r.implementation, r.base} & problems.keys()]
-    comparisons = _measure(runnable, timing, progress) if timing else {}
-
-    def outcome(ratio: Ratio) -> Outcome:
-        if problem := problems.get(ratio.implementation) or problems.get(ratio.base):
-            return unmeasured(ratio, problem)
-        return _measured(ratio, comparisons[ratio.base])
-
-    in_tls, run = measure_ratios([r for t in tables for r in tls_ratios(t)], timing, progress)
-
-    def outcomes(table: Table) -> list[Outcome]:
-        served = [
-            found for found in in_tls if (found.paper, found.table) == (table.paper, table.id)
-        ]
-        return [*recompute(table), *map(outcome, ratios(table)), *served]
-
-    return Reproduction([(t, outcomes(t)) for t in tables], list(comparisons.values()), run)
+    served = [ratio for table in tables for ratio in tls_ratios(table)]
+    if timing:
+        found, comparisons = _paired(wanted, timing, progress)
+        in_tls, run = _in_tls(served, timing, progress) if served else ([], None)
+        found += in_tls
+    else:
+        unasked = Problem("skipped", "timing was not asked for")
+        found, comparisons, run = [unmeasured(r, unasked) for r in (*wanted, *served)], [], None
+    of_table = grouped(found, lambda outcome: (outcome.paper, outcome.table))
+    outcomes = [(t, [*recompute(t), *of_table.get((t.paper, t.id), ())]) for t in tables]
+    return Reproduction(outcomes, comparisons, run)
 
 
-def _problems(wanted: Sequence[Ratio], timing: TimingOptions | None) -> dict[str, Problem]:
-    """By implementation, for those that will not be measured."""
-    if not timing:
-        return {r.base: Problem("skipped", "timing was not asked for") for r in wanted}
-    return {found.name: problem for found in catalogued() if (problem := obstacle(found))}
-
-
-def _measure(
+def _paired(
     wanted: Sequence[Ratio], timing: TimingOptions, progress: Progress
-) -> dict[str, Comparison]:
+) -> tuple[list[Outcome], list[Comparison]]:
     """One paired measurement for each base."""
     catalog = {found.name: found for found in catalogued()}
-    others: dict[str, dict[str, None]] = {}
-    for ratio in wanted:
-        others.setdefault(ratio.base, {})[ratio.implementation] = None
+    problems = {r: obstacle(catalog[r.implementation]) or obstacle(catalog[r.base]) for r in wanted}
+    by_base = grouped((r for r in wanted if not problems[r]), lambda ratio: ratio.base)
     comparisons = {}
-    for number, (base, names) in enumerate(others.items(), 1):
-        progress.note(f"Measuring against {base} ({number} of {len(others)})")
+    for number, (base, found) in enumerate(by_base.items(), 1):
+        others = [catalog[name] for name in dict.fromkeys(r.implementation for r in found)]
+        progress.note(f"Measuring against {base} ({number} of {len(by_base)})")
         try:
-            comparisons[base] = compare(
-                catalog[base], [catalog[n] for n in names], timing, progress
-            )
+            comparisons[base] = compare(catalog[base], others, timing, progress)
         except MachineError as error:
             raise MachineError(f"{error}; --no-timing gives the analytic cells alone") from None
-    return comparisons
+    outcomes = [
+        unmeasured(r, problem) if (problem := problems[r]) else _measured(r, comparisons[r.base])
+        for r in wanted
+    ]
+    return outcomes, list(comparisons.values())
 
 
 def _measured(ratio: Ratio, comparison: Comparison) -> Outcome:
@@ -98,9 +103,72 @@ def _measured(ratio: Ratio, comparison: Comparison) -> Outcome:
         for other in comparison.others
         if other.candidate.implementation.name == ratio.implementation
     )
-    blank = unmeasured(ratio, contender.problem or Problem("skipped", "it has no such component"))
     if not (found := contender.ratios.get(ratio.operation)):
-        return blank
+        problem = contender.problem or Problem("skipped", "it has no such component")
+        return unmeasured(ratio, problem)
     reason = direction(ratio.published, found.interval)
     times = found.median, found.base_median
-    return measured(blank, found.interval, times, comparison.clock.unit, reason)
+    return measured(ratio, found.interval, times, comparison.clock.unit, reason)
+
+
+def _in_tls(
+    wanted: Sequence[TlsRatio], timing: TimingOptions, progress: Progress
+) -> tuple[list[Outcome], TlsRun | None]:
+    """Measures the ratios of Frodo's table of a web server."""
+    try:
+        find_libssl()
+    except MachineError as error:
+        return [unmeasured(ratio, Problem("skipped", str(error))) for ratio in wanted], None
+    names = [f"{scheme}/{TLS_BACKEND}" for scheme in TLS_SCHEMES]
+    choice = TlsChoice(TLS_HYBRIDS, build=timing.build)
+    progress.note("Measuring in TLS")
+    chosen = [found for found in catalogued() if found.name in names]
+    run = measure(chosen, TlsOptions(choice, timing), progress)
+    if run.partial:
+        raise KeyboardInterrupt
+    return [outcome_of(ratio, run) for ratio in wanted], run
+
+
+def outcome_of(ratio: TlsRatio, run: TlsRun) -> Outcome:
+    cases = {case.name: case for case in run.cases if case.certificate == ratio.certificate}
+    case, base = cases[ratio.implementation], cases[ratio.base]
+    if problem := _tls_problem(case, ratio) or _tls_problem(base, ratio):
+        return unmeasured(ratio, problem)
+    if not ratio.load:
+        assert case.handshake
+        assert base.handshake
+        sizes = case.handshake.flights.total_bytes, base.handshake.flights.total_bytes
+        return _without_interval(ratio, sizes, "bytes", "exact")
+    load, base_load = case.load(*ratio.load), base.load(*ratio.load)
+    assert load
+    assert base_load
+    if ratio.operation.startswith("throughput"):
+        return _throughput(ratio, load, base_load)
+    if load.mode == "idle":
+        found = ratio_of(base_load.latency_ns, load.latency_ns)
+        medians = load.latency_ns.median, base_load.latency_ns.median
+        return measured(ratio, found, medians, "ns", direction(ratio.published, found))
+    if not load.p75_ns or not base_load.p75_ns:
+        return unmeasured(ratio, Problem("skipped", "too few connections"))
+    return _without_interval(ratio, (load.p75_ns, base_load.p75_ns), "ns", "75th percentiles")
+
+
+def _tls_problem(case: Case, ratio: TlsRatio) -> Problem | None:
+    return case.problem or (case.server_problem if ratio.load else None)
+
+
+def _throughput(ratio: Ratio, load: Load, base: Load) -> Outcome:
+    """Unless the server was the limit in both, the ratio does not say which server is faster."""
+    found = ratio_of(base.per_second, load.per_second)
+    limits = [_LIMITS[x.bottleneck] for x in (load, base) if x.bottleneck in _LIMITS]
+    as_times = ratio_of(load.per_second, base.per_second)
+    reason = limits[0] if limits else direction(1 / ratio.published, as_times)
+    rates = load.per_second.median, base.per_second.median
+    return replace(
+        measured(ratio, found, rates, "connections/s", reason),
+        ours_by_server_cpu=ratio_of(load.server_cpu_ns, base.server_cpu_ns).centre,
+    )
+
+
+def _without_interval(ratio: Ratio, values: tuple[float, float], unit: str, reason: str) -> Outcome:
+    return measured(ratio, Interval(values[0] / values[1], None, None), values, unit, reason)

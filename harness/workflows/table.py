@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness.analysis.link import Link
 from harness.model.errors import InputError
+from harness.model.grouping import grouped
 from harness.model.selectors import choose
 from harness.reports.formats import render
 from harness.reports.summary import summary
@@ -76,8 +77,7 @@ def make_table(
     groups = groups_of(chosen, matrix=matrix)
     _tell(request, (text for group in groups for text in group.warnings), warn)
     if request.output_format == "parquet":
-        from harness.reports.frame import as_frame
-        from harness.reports.tables.parquet import as_parquet
+        from harness.reports.frame import as_frame, as_parquet
 
         return as_parquet(as_frame(listed), command)
     return _encoded(request, list(records), [], width)
@@ -118,11 +118,9 @@ def _written(request: Request, table: Table, records: Iterable[Record], width: i
         return _encoded(request, [], [table], width)
     rows = table.records() if request.shaped else list(records)
     if request.output_format == "parquet":
-        import pandas as pd
+        from harness.reports.frame import as_parquet
 
-        from harness.reports.tables.parquet import as_parquet
-
-        return as_parquet(pd.DataFrame(rows), table.command)
+        return as_parquet(rows, table.command)
     return _encoded(request, rows, [], width)
 
 
@@ -131,9 +129,7 @@ def _encoded(request: Request, records: Sequence[Record], document: Document, wi
 
 
 def _summary(results: Sequence[Result], request: Request, matrix: bool) -> Document:
-    parts: dict[str, list[Result]] = {}
-    for result in results:
-        parts.setdefault("" if request.latest else result.run.id, []).append(result)
+    parts = grouped(results, lambda result: "" if request.latest else result.run.id)
     documents = [summary(part, details=request.details, matrix=matrix) for part in parts.values()]
     return [block for document in documents for block in ["", *document]][1:]
 

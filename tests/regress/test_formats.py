@@ -5,8 +5,7 @@ from markdown_it import MarkdownIt
 
 from harness.model.run import Clock
 from harness.model.verdict import Finding, Judgement
-from harness.reports.verdict.judgement import render_verdict
-from harness.reports.verdict.junit import verdict_junit
+from harness.reports.verdict.judgement import render_verdict, verdict_junit
 from tests.support.environment import ROOT, program
 
 ODD = "<b>|*x*\x01&"

@@ -15,8 +15,8 @@ from harness.model.errors import InputError
 from harness.model.policy import Policy
 from harness.model.scheme import Scheme, Sizes
 from harness.model.tls import group_name
+from harness.papers.ratios import tls_ratios
 from harness.papers.tables import select_tables
-from harness.papers.tls_ratios import tls_ratios
 from harness.reports.tls import tls_warnings
 from harness.results.groups import group_of, results_of
 from harness.results.tls import tls_results
@@ -24,10 +24,10 @@ from harness.store.files import save
 from harness.store.tls import TLS_RUNS, read_tls_runs, save_tls_run
 from harness.workflows.job import TimingOptions
 from harness.workflows.report import Scope, write_page
+from harness.workflows.reproduce import outcome_of
 from harness.workflows.table import Request, make_table
 from harness.workflows.tls.costs import tls_cost_model
 from harness.workflows.tls.measure import EFFORTS
-from harness.workflows.tls.reproduce import outcome_of
 from harness.workflows.tls.stored import stored_tls_results
 from tests.support.cli import harness, records
 from tests.support.environment import ROOT, needs_isa

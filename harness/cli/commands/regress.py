@@ -135,8 +135,7 @@ def _format_of(path: Path) -> VerdictFormat:
 def _publish(
     judgement: Judgement, shown: VerdictFormat, files: dict[Path, VerdictFormat], details: bool
 ) -> None:
-    from harness.reports.verdict.judgement import render_verdict
-    from harness.reports.verdict.junit import verdict_junit
+    from harness.reports.verdict.judgement import render_verdict, verdict_junit
     from harness.system.files import write_atomically
 
     def text(form: VerdictFormat) -> str:

@@ -4,6 +4,7 @@ import math
 from decimal import ROUND_CEILING, Decimal
 
 from harness.analysis.statistics import Interval
+from harness.reports.tables.model import Cell
 
 DIGITS_WITHOUT_INTERVAL = 3
 LEAST_DIGITS, MOST_DIGITS = 2, 5
@@ -26,6 +27,13 @@ def rounded(interval: Interval) -> tuple[str, str | None]:
     value = centre.quantize(_unit(place))
     steps = (max(abs(end - value) for end in ends) / _unit(place)).to_integral_value(ROUND_CEILING)
     return f"{value:f}", f"{max(int(steps), 1) * _unit(place):f}"
+
+
+def interval_cell(interval: Interval | None) -> Cell:
+    if not interval:
+        return Cell()
+    text, margin = rounded(interval)
+    return Cell(text, interval.centre, margin)
 
 
 def percent_margin(time: Interval) -> str | None:

@@ -10,7 +10,7 @@ from harness.model.grouping import named_few
 from harness.model.selectors import matches
 from harness.reports.tables.grid import NANOSECONDS, Grid, Row, Side
 from harness.reports.tables.model import Cell, Column, Columns
-from harness.reports.tables.rounding import rounded
+from harness.reports.tables.rounding import interval_cell
 from harness.results.groups import NEVER_UNDISTURBED, Group, by_scheme
 from harness.results.result import Result, unpaired_ratio
 
@@ -121,6 +121,5 @@ def swaps_column(sides: Sequence[dict[Row, Interval]], rows: Sequence[Row]) -> C
 def _cell(group: Group, interval: Interval | None) -> Cell:
     if not interval:
         return Cell()
-    text, margin = rounded(interval)
     low, high = ("low", "high") if group.by_cycles else ("ci_low", "ci_high")
-    return Cell(text, interval.centre, margin, {low: interval.low, high: interval.high})
+    return replace(interval_cell(interval), extras={low: interval.low, high: interval.high})

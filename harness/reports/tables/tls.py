@@ -10,7 +10,7 @@ from harness.model.tls import PAGES, Flights, Load, Mode
 from harness.reports import tls
 from harness.reports.provenance import distinct
 from harness.reports.tables.model import Cell, Column, Columns, Table, plain
-from harness.reports.tables.rounding import rounded
+from harness.reports.tables.rounding import interval_cell
 from harness.results.groups import NEVER_UNDISTURBED
 from harness.results.tls import (
     Side,
@@ -104,15 +104,15 @@ def _time_columns(
         if result not in rows:
             return None
         if time := result.time(side, cycles=cycles):
-            return _figure(time.scaled(1e-3))
+            return interval_cell(time.scaled(1e-3))
         return Cell(NEVER_UNDISTURBED if result.case.handshake else result.case.status)
 
     def real_time(result: TlsResult) -> Cell | None:
-        return _figure(result.time("total", 1e3, cycles=True)) if result in rows else None
+        return interval_cell(result.time("total", 1e3, cycles=True)) if result in rows else None
 
     def ratio(result: TlsResult) -> Cell | None:
         found = result.ratio(cycles=cycles) if result in rows else None
-        return plain(1) if found and result.case.group == "x25519" else _figure(found)
+        return plain(1) if found and result.case.group == "x25519" else interval_cell(found)
 
     for side in ("client", "server"):
         yield of.figure(f"{side} {'kcycles' if cycles else 'µs'}", partial(thousands, side))
@@ -129,7 +129,7 @@ def load_columns(results: Sequence[TlsResult], details: bool) -> Iterator[Column
     ) -> Column:
         title = f"{PAGES[page]} {title}" if details or title == "/s" else title
         return of.figure(
-            title, lambda r: _figure(read(x)) if (x := r.case.load(page, mode)) else None
+            title, lambda r: interval_cell(read(x)) if (x := r.case.load(page, mode)) else None
         )
 
     for page in PAGES:
@@ -145,12 +145,5 @@ def load_columns(results: Sequence[TlsResult], details: bool) -> Iterator[Column
 
 
 def _percentile(percent: int, load: Load) -> Interval | None:
-    time_ns = {75: load.p75_ns, 90: load.p90_ns, 99: load.p99_ns}[percent]
+    time_ns: float | None = getattr(load, f"p{percent}_ns")
     return Interval(time_ns / 1e6, None, None) if time_ns else None
-
-
-def _figure(found: Interval | None) -> Cell:
-    if not found:
-        return Cell()
-    text, margin = rounded(found)
-    return Cell(text, found.centre, margin)

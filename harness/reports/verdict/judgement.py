@@ -1,19 +1,21 @@
-"""The gate's findings as records, and as documents for a terminal and for a page."""
+"""The gate's findings as records, as documents for a terminal and for a page, and as JUnit XML."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from xml.etree import ElementTree
 
 from harness.model.verdict import Finding, Judgement
 from harness.reports.formats import render
 from harness.reports.provenance import clock_note
 from harness.reports.tables.markdown import as_markdown
 from harness.reports.tables.model import Block, Columns, Heading, Paragraph, Table
-from harness.reports.text import MISSING
+from harness.reports.text import MISSING, printable
 
 MARKDOWN_ROWS = 200
 """GitHub refuses a comment of more than 65,536 characters."""
 _ORDER = ("regressed", "inconclusive", "improved", "unchanged")
+_JUNIT_COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def verdict_records(judgement: Judgement) -> list[dict[str, object]]:
@@ -164,3 +166,33 @@ def _notes(judgement: Judgement) -> list[str]:
     if still_open and judgement.verdict == "inconclusive":
         notes.append("To settle what is open, use --thorough, or a quieter machine.")
     return [" ".join(notes)] if notes else []
+
+
+def verdict_junit(judgement: Judgement) -> str:
+    """A regression is a failure, and an open question an error."""
+    root = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(root, "testsuite", name="harness regress")
+    properties = ElementTree.SubElement(suite, "properties")
+    for name in ("baseline", "candidate", "threshold", "verdict", "seed"):
+        value = printable(str(getattr(judgement, name)))
+        ElementTree.SubElement(properties, "property", name=name, value=value)
+    tags = []
+    for finding in judgement.findings:
+        if finding.gated or finding.quantity != "time":  # a component is named by its operations
+            names = {"classname": printable(finding.name), "name": printable(subject(finding))}
+            case = ElementTree.SubElement(suite, "testcase", names)
+            tags.append(tag := _junit_tag(finding))
+            text = printable(sentence(finding))
+            message = {} if tag == "system-out" else {"message": text}
+            ElementTree.SubElement(case, tag, message).text = text
+    for element in (root, suite):
+        element.set("tests", str(len(tags)))
+        element.attrib |= {name: str(tags.count(tag)) for name, tag in _JUNIT_COUNTS.items()}
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def _junit_tag(finding: Finding) -> str:
+    if finding.status == "skipped":
+        return "skipped"
+    return {"regressed": "failure", "inconclusive": "error"}.get(finding.verdict, "system-out")
