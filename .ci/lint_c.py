@@ -15,8 +15,7 @@ from pathlib import Path
 
 from harness.build.recipe import Unit
 from harness.build.recipes import recipe_for
-from harness.build.runner import runner_recipe
-from harness.build.tls import tls_recipes
+from harness.build.runner import runner_recipe, tls_recipes
 from harness.build.tree import unit_from
 from harness.build.trees.adapter import Behaviour, adapter_unit
 from harness.catalog.families import SCHEMES, catalogued

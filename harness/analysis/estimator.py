@@ -6,9 +6,8 @@ from harness.analysis.failure.models import failure_rate
 from harness.analysis.security import core_svp
 from harness.analysis.security.renyi import divergence, log_divergence
 from harness.model.estimate import Estimate, SecurityKind
-from harness.model.lwe import Lwe
 from harness.model.matrix_a import PlainLattice
-from harness.model.parameters import Parameters
+from harness.model.parameters import Lwe, Parameters
 
 RENYI_ORDER = 9
 _LOW_VARIANCE = 0.9

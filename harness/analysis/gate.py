@@ -9,9 +9,8 @@ not yet won that much.
 import math
 from collections.abc import Sequence
 from functools import cache
-from statistics import median
 
-from harness.analysis.statistics import Interval
+from harness.analysis.statistics import Interval, ranked_interval
 from harness.model.verdict import Verdict
 
 FALSE_ALARM = 0.005
@@ -41,10 +40,7 @@ def _winnings(wins: int, losses: int) -> float:
 
 def anytime_interval(ratios: Sequence[float], error: float) -> Interval:
     """Each end is wrong with probability at most `error`."""
-    ordered, rank = sorted(ratios), anytime_rank(len(ratios), error)
-    if rank == 0:
-        return Interval(median(ordered), None, None)
-    return Interval(median(ordered), ordered[rank - 1], ordered[-rank])
+    return ranked_interval(ratios, anytime_rank(len(ratios), error))
 
 
 def verdict_of(interval: Interval, threshold: float) -> Verdict:

@@ -33,8 +33,12 @@ def interval_rank(count: int, confidence: float = 0.95) -> int:
 
 
 def median_interval(values: Sequence[float], *, confidence: float = 0.95) -> Interval:
+    return ranked_interval(values, interval_rank(len(values), confidence))
+
+
+def ranked_interval(values: Sequence[float], rank: int) -> Interval:
+    """The median, between the `rank`-th least and greatest; with no ends if `rank` is 0."""
     ordered = sorted(values)
-    rank = interval_rank(len(ordered), confidence)
     if rank == 0:
         return Interval(median(ordered), None, None)
     return Interval(median(ordered), ordered[rank - 1], ordered[-rank])

@@ -6,12 +6,10 @@ process turns that bias into noise, which the intervals then cover.
 
 import random
 import re
-import subprocess
 from functools import cache
 from pathlib import Path
 
-from harness.build.builder import Built
-from harness.build.commands import export_list, link_command
+from harness.build.builder import Built, export_list, link_command
 from harness.build.elf import function_sections
 from harness.system import processes
 
@@ -37,10 +35,5 @@ def relink(built: Built, seed: int, output: Path) -> bool:
     exports.write_text(export_list("kem_plugin"))
     objects = [str(path) for path in built.objects]
     command = link_command(built.toolchain, built.recipe, objects, output.name, exports.name)
-    try:
-        status, _ = processes.run(
-            [*command, f"-Wl,-T,{script.name}"], timeout=300, cwd=output.parent
-        )
-    except subprocess.TimeoutExpired:
-        return False
-    return status == 0
+    command.append(f"-Wl,-T,{script.name}")
+    return processes.output_of(command, timeout=300, cwd=output.parent) is not None

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -23,6 +24,7 @@ _REMEDY = (
     "install gcc or clang, or get one from PyPI with the package's extra: pip install '.[zig]'"
 )
 _MACROS = ("-dM", "-E", "-x", "c", os.devnull)
+_TELLING = re.compile("[Ee]rror:|undefined reference|cannot find|relocation |multiple definition")
 _ARCHITECTURES = {"__x86_64__": "x86_64", "__aarch64__": "aarch64"}
 
 
@@ -134,15 +136,5 @@ def _probe(compiler: str, cflags: str, sanitized: bool) -> Toolchain:
 def first_error(log: str) -> str:
     """The line of a compiler's or linker's output that says most about a failure."""
     lines = [line.strip() for line in log.splitlines() if line.strip()]
-    marks = (
-        "error:",
-        "Error:",
-        "undefined reference",
-        "cannot find",
-        "relocation ",
-        "multiple definition",
-    )
-    return next(
-        (line for line in lines if any(m in line for m in marks)),
-        lines[0] if lines else "no output",
-    )[:300]
+    telling = filter(_TELLING.search, lines)
+    return next(telling, lines[0] if lines else "no output")[:300]

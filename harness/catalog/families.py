@@ -1,13 +1,13 @@
 """Our own families, each described by its scheme.toml, and users' own sets within them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from harness.catalog.sets import ParameterSource, read_parameter_file, read_set, read_toml
 from harness.model.errors import InputError
-from harness.model.isa import ISAS, Isa
+from harness.model.isa import ISAS
 from harness.model.parameters import Parameters
 from harness.model.scheme import (
     Claims,
@@ -25,14 +25,8 @@ SCHEMES = _PACKAGE / "schemes" if (_PACKAGE / "schemes").is_dir() else _PACKAGE.
 """The C sources: inside the package when it is installed, beside it in a checkout."""
 
 
-@dataclass(frozen=True)
-class Backend:
-    name: str
-    isa: Isa
-    constant_time: bool
-
-
-_NO_CODE = Backend("ref", ISAS["ref"], constant_time=False)
+_NO_CODE = {"backend": [{"name": "ref", "constant_time": False}]}
+"""A family without code, such as ML-KEM, gets one back end that says so."""
 
 
 def catalogued(root: Path = SCHEMES) -> list[Implementation]:
@@ -48,25 +42,18 @@ def read_family(path: Path) -> list[Implementation]:
         place = f"{path.parent.name}/scheme.toml: set {index}"
         try:
             cited = Sizes(*table.pop("sizes"))
-            claims, standing = (
-                Claims(**table.pop("claims", {})),
-                Standing(**table.pop("standing", {})),
-            )
+            claims = Claims(**table.pop("claims"))
+            standing = Standing(**table.pop("standing"))
         except (KeyError, TypeError) as error:
             raise InputError(f"{place}: bad sizes, claims or standing: {error}") from None
         digest = table.pop("kat_sha256", None)
         scheme, parameters = read_set(table, place)
         if scheme.sizes != cited:
             raise InputError(f"{place}: the parameters give {scheme.sizes}, not the cited {cited}")
-        implementations += [
-            replace(found, known_answer=KnownAnswer("nist-kat", digest) if digest else None)
-            for found in _implementations(
-                replace(scheme, claims=claims, standing=standing),
-                parameters,
-                _backends(document),
-                path.parent.parent,
-            )
-        ]
+        answer = KnownAnswer("nist-kat", digest) if digest else None
+        scheme = replace(scheme, claims=claims, standing=standing)
+        for found in _implementations(scheme, parameters, document, path.parent.parent):
+            implementations.append(replace(found, known_answer=answer))
     return implementations
 
 
@@ -86,9 +73,8 @@ def custom(paths: Iterable[ParameterSource], taken: Iterable[str]) -> list[Imple
 def custom_implementations(scheme: Scheme, parameters: Parameters) -> list[Implementation]:
     own = replace(scheme, custom=True, standing=Standing("experimental"))
     described = SCHEMES / scheme.family / "scheme.toml"
-    # A family without code, such as ML-KEM, gets one back end that says so.
-    backends = _backends(read_toml(described)) if described.exists() else [_NO_CODE]
-    return _implementations(own, parameters, backends, SCHEMES)
+    document = read_toml(described) if described.exists() else _NO_CODE
+    return _implementations(own, parameters, document, SCHEMES)
 
 
 def _merged(defaults: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,27 +84,18 @@ def _merged(defaults: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, 
     return merged
 
 
-def _backends(document: Mapping[str, Any]) -> list[Backend]:
-    return [
-        Backend(table["name"], ISAS[table.get("isa", table["name"])], table["constant_time"])
-        for table in document["backend"]
-    ]
-
-
 def _implementations(
-    scheme: Scheme, parameters: Parameters, backends: Iterable[Backend], root: Path
+    scheme: Scheme, parameters: Parameters, document: Mapping[str, Any], root: Path
 ) -> list[Implementation]:
-    return [
-        Implementation(
-            scheme=scheme,
-            backend=backend.name,
-            source=FamilySource(root, backend.isa.name),
-            cpu_features=backend.isa.cpu_features,
-            constant_time=backend.constant_time,
-            problem=Problem("skipped", why)
-            if (why := parameters.unrunnable(backend.isa))
-            else None,
-        )
-        for backend in backends
-        if parameters.offers(constant_time=backend.constant_time)
-    ]
+    """One for each back end in the family's scheme.toml that has a meaning for this set."""
+    found = []
+    for backend in document["backend"]:
+        name, claim = backend["name"], backend["constant_time"]
+        if parameters.offers(constant_time=claim):
+            isa = ISAS[backend.get("isa", name)]
+            problem = Problem("skipped", why) if (why := parameters.unrunnable(isa)) else None
+            source = FamilySource(root, isa.name)
+            found.append(
+                Implementation(scheme, name, source, isa.cpu_features, claim, problem=problem)
+            )
+    return found

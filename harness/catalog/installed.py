@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -84,12 +83,10 @@ class Package:
 
 def _pkg_config(name: str) -> list[str]:
     keep = {"PKG_CONFIG_ALLOW_SYSTEM_CFLAGS": "1", "PKG_CONFIG_ALLOW_SYSTEM_LIBS": "1"}
+    command = ["pkg-config", "--cflags", "--libs", name]
     try:
-        status, output = processes.run(
-            ["pkg-config", "--cflags", "--libs", name], timeout=30, env={**os.environ, **keep}
-        )
-        return [] if status else shlex.split(output)
-    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return shlex.split(processes.output_of(command, timeout=30, env=os.environ | keep) or "")
+    except ValueError:
         return []
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.catalog.installed import Installation, LibrarySource, Package, macros_in, release_of
-from harness.catalog.mlkem import mlkem_schemes
+from harness.catalog.known import mlkem_schemes
 from harness.catalog.plugins import clean_name
 from harness.model.errors import InputError, MachineError
 from harness.model.scheme import Implementation, Scheme, Sizes

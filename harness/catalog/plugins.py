@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from harness.catalog.known import known_schemes, usual_id
-from harness.catalog.mlkem import mlkem_schemes
+from harness.catalog.known import known_schemes, mlkem_schemes, usual_id
 from harness.model.scheme import Implementation, Scheme
 
 MAX_NAME_LENGTH = 80

@@ -1,4 +1,4 @@
-"""Reads .rsp files of test vectors."""
+"""Test vectors, and their text in NIST's .rsp form."""
 
 import re
 from collections.abc import Collection
@@ -6,13 +6,28 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.model.errors import InputError
-from harness.model.vectors import Vector
 from harness.system.files import read_text
 
 LIMIT_BYTES = 512 << 20
 """NIST's hundred vectors for the largest Classic McEliece take 275 MB."""
 _REQUIRED = ("pk", "sk", "ct", "ss")
 _SEED_BYTES = 48
+
+
+@dataclass(frozen=True)
+class Vector:
+    count: int
+    pk: bytes
+    sk: bytes
+    ct: bytes
+    ss: bytes
+    seed: bytes | None = None
+    """For NIST's generator; with it, the other four must come out byte for byte."""
+
+    def as_rsp(self) -> str:
+        fields = {"seed": self.seed, "pk": self.pk, "sk": self.sk, "ct": self.ct, "ss": self.ss}
+        lines = [f"{name} = {data.hex().upper()}\n" for name, data in fields.items() if data]
+        return f"count = {self.count}\n" + "".join(lines)
 
 
 @dataclass(frozen=True)

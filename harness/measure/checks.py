@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from harness.catalog.vectors import Vector
 from harness.measure.kem import Flags, Kem
 from harness.measure.known_answers import DIGESTS
 from harness.measure.runner import PluginError
 from harness.model.run import OPERATIONS, Check
 from harness.model.scheme import FamilySource, Implementation
-from harness.model.vectors import Vector
 
 _WEAK_SET_ATTEMPTS = 64
 TRIALS_NS = 10_000_000
@@ -129,6 +129,9 @@ class Examination:
             raise PluginError(reason)
         return reply["trials"], reply["failures"]
 
+    def agreement(self) -> None:
+        self.trials(seed=2, duration_ns=TRIALS_NS)
+
     def teardown(self) -> None:
         self.kem.ask("teardown")
 
@@ -149,19 +152,11 @@ BEFORE_TIMING: list[Step] = [
     ("components", Examination.components),
 ]
 FURTHER: list[Step] = [
+    ("agreement", Examination.agreement),
     ("arbitrary-keys", Examination.arbitrary_keys),
     ("rejection", Examination.rejection),
 ]
-
-
 TEARDOWN: Step = ("teardown", Examination.teardown)
-
-
-def trials_step() -> Step:
-    def step(examination: Examination) -> None:
-        examination.trials(seed=2, duration_ns=TRIALS_NS)
-
-    return "agreement", step
 
 
 def disagreement(implementation: Implementation, trials: int, failures: int) -> str | None:

@@ -1,9 +1,11 @@
-"""Checks two implementations of one scheme against each other."""
+"""Checks a plug-in against another implementation of its scheme, or others' test vectors."""
 
-from harness.measure.kem import Kem
+from harness.catalog.vectors import Vector, VectorFile
+from harness.measure.kem import Flags, Kem
 from harness.measure.runner import PluginError
 
 _EXCHANGES = 2
+_FIELDS = ("pk", "sk", "ct", "ss")
 
 
 def same_bytes(kem: Kem, partner: Kem, partner_name: str) -> None:
@@ -16,9 +18,8 @@ def same_bytes(kem: Kem, partner: Kem, partner_name: str) -> None:
 
 def interoperates(kem: Kem, partner: Kem, partner_name: str) -> None:
     """Each side keeps its own secret key, whose format is nobody else's business."""
-    if kem.descriptor.sizes.pk_bytes != partner.descriptor.sizes.pk_bytes or (
-        kem.descriptor.sizes.ct_bytes != partner.descriptor.sizes.ct_bytes
-    ):
+    ours, theirs = kem.descriptor.sizes, partner.descriptor.sizes
+    if (ours.pk_bytes, ours.ct_bytes) != (theirs.pk_bytes, theirs.ct_bytes):
         raise PluginError(f"its messages and those of {partner_name} differ in size")
     for seed in range(_EXCHANGES):
         for alice, bob, role in ((kem, partner, "encapsulates"), (partner, kem, "decapsulates")):
@@ -28,3 +29,29 @@ def interoperates(kem: Kem, partner: Kem, partner_name: str) -> None:
             ct, ss = bob.encaps(pk)
             if alice.decaps(ct, sk) != ss:
                 raise PluginError(f"the keys differ when {partner_name} {role}")
+
+
+def check_vectors(kem: Kem, file: VectorFile) -> None:
+    """Raises PluginError, naming the first vector that does not hold."""
+    for vector in file.vectors:
+        try:
+            _check_vector(kem, vector)
+        except PluginError as error:
+            raise PluginError(f"{file.name}, count = {vector.count}: {error}") from None
+
+
+def _check_vector(kem: Kem, vector: Vector) -> None:
+    for field in _FIELDS:
+        given, wanted = len(getattr(vector, field)), getattr(kem.descriptor.sizes, f"{field}_bytes")
+        if given != wanted:
+            raise PluginError(f"{field} has {given} bytes, and the scheme's has {wanted}")
+    if kem.decaps(vector.ct, vector.sk) != vector.ss:
+        raise PluginError("decaps does not give its ss")
+    kem.seed(vector.count)
+    ct, ss = kem.encaps(vector.pk)
+    if kem.decaps(ct, vector.sk) != ss:
+        raise PluginError("a fresh encapsulation to its pk does not decapsulate under its sk")
+    if vector.seed and Flags.CALLER_RANDOM in kem.descriptor.flags:
+        ours = kem.vector(vector.seed)
+        if differing := [f for f in _FIELDS if getattr(ours, f) != getattr(vector, f)]:
+            raise PluginError(f"its seed gives a different {', '.join(differing)}")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from enum import IntFlag
 from pathlib import Path
 
+from harness.catalog.vectors import Vector
 from harness.measure.runner import Conversation, PluginError, Reply, Runner
 from harness.model.run import Footprint
 from harness.model.scheme import Sizes
-from harness.model.vectors import Vector
 
 
 class Flags(IntFlag):

@@ -3,9 +3,9 @@
 import hashlib
 from collections.abc import Callable, Iterator
 
+from harness.catalog.vectors import Vector
 from harness.measure.kem import Kem
 from harness.measure.supercop import kem_checksum
-from harness.model.vectors import Vector
 
 
 def nist_seeds(kem: Kem, count: int) -> list[bytes]:

@@ -1,10 +1,10 @@
 """Examines a `crypto_encrypt` primitive through the probe in schemes/adapters/nist_encrypt.c."""
 
+from harness.catalog.vectors import Vector
 from harness.measure import supercop
 from harness.measure.kem import Kem
 from harness.measure.known_answers import nist_seeds
 from harness.measure.runner import PluginError
-from harness.model.vectors import Vector
 
 KEY_BYTES = 32
 _MAX_MESSAGE_BYTES = 128

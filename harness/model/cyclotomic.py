@@ -7,10 +7,9 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field, model_validator
 
 from harness.model.isa import Isa
-from harness.model.lwe import Lwe
 from harness.model.modular import has_order, is_prime
 from harness.model.noise import Gaussian, Uniform
-from harness.model.parameters import NoiseLaw, NoisyParameters, Whole
+from harness.model.parameters import Lwe, NoiseLaw, NoisyParameters, Whole
 from harness.model.scheme import Sizes
 
 MAX_DIMENSION = 1 << 15

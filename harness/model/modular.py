@@ -1,19 +1,11 @@
 """Primes and roots of unity."""
 
-_WITNESSES = (2, 3, 5, 7, 11, 13, 17)
+import math
 
 
 def is_prime(number: int) -> bool:
-    """Miller and Rabin's test, with witnesses that make it exact below 2^48."""
-    if number < 2 or any(number % witness == 0 for witness in _WITNESSES):
-        return number in _WITNESSES
-    twos = ((number - 1) & (1 - number)).bit_length() - 1
-    odd = (number - 1) >> twos
-    return all(
-        pow(witness, odd, number) == 1
-        or any(pow(witness, odd << k, number) == number - 1 for k in range(twos))
-        for witness in _WITNESSES
-    )
+    """By trial division, which takes milliseconds at the 2^32 that a modulus can reach."""
+    return number > 1 and all(number % divisor for divisor in range(2, math.isqrt(number) + 1))
 
 
 def has_order(element: int, order: int, modulus: int) -> bool:

@@ -158,3 +158,14 @@ def _gaussian(text: str) -> Gaussian:
     if not 0.25 <= law.sigma <= MAX_SIGMA:
         raise ValueError(f"SIGMA in dgauss:SIGMA must be from 0.25 to {MAX_SIGMA}, got {text!r}")
     return law
+
+
+def log_weights(noise: Noise) -> list[float]:
+    """ln Pr[x] for x from 0 to the law's bound; −inf where a table has no weight.
+
+    As plain numbers, the ends of a wide binomial would underflow.
+    """
+    if isinstance(noise, Binomial):
+        k = noise.k
+        return [math.log(math.comb(2 * k, k + x)) - k * math.log(4) for x in range(k + 1)]
+    return [math.log(p) if p else -math.inf for p in probabilities(noise)[noise.bound :]]

@@ -4,6 +4,7 @@ import math
 import re
 from abc import abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 from pydantic import (
@@ -17,12 +18,28 @@ from pydantic import (
 )
 
 from harness.model.isa import Isa
-from harness.model.lwe import Lwe
 from harness.model.noise import Noise, parse_noise, variance
 from harness.model.scheme import Notion, Sizes
 
 _POWER = re.compile(r"([0-9]{1,6})(?:\^|\*\*)([0-9]{1,2})([+-][0-9]{1,20})?")
 _DASHES = str.maketrans("−–", "--")
+
+
+@dataclass(frozen=True)
+class Lwe:
+    """The LWE problem that one exchange poses: all that the security estimate knows of it."""
+
+    n: int
+    q: int
+    sigma: float
+    """The error's standard deviation."""
+    max_samples: int
+    secret_ratio: float = 1.0
+    """ω: the error's deviation over the secret's."""
+    noise: Noise | None = None
+    """The law that stands for a Gaussian. None where errors come from rounding, or two laws."""
+    draws: int = 0
+    """From that law, in one exchange."""
 
 
 def parse_whole(value: object) -> int:

@@ -10,8 +10,8 @@ from harness.analysis.security import core_svp
 from harness.analysis.security.renyi import bits_after_reduction, log_divergence
 from harness.model.families.frodo import SEED_A_BYTES, Frodo
 from harness.model.families.frodokem import FrodoKem
-from harness.model.lwe import Lwe
 from harness.model.noise import Noise, Table
+from harness.model.parameters import Lwe
 from harness.papers.sets import MESSAGE_SIZES, message_bytes, parameters, schemes
 from harness.papers.tables import Cell, tables_of
 from harness.papers.verdicts import (

@@ -5,8 +5,7 @@ from typing import TypeVar
 
 from harness.catalog.families import catalogued
 from harness.model.families import parameters_of
-from harness.model.lwe import Lwe
-from harness.model.parameters import Parameters
+from harness.model.parameters import Lwe, Parameters
 from harness.model.scheme import Scheme
 from harness.papers.tables import Cell
 from harness.papers.verdicts import Recomputed

@@ -5,7 +5,7 @@ import json
 import os
 import platform
 import re
-import subprocess
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -79,18 +79,12 @@ def describe_revision() -> Revision:
     """From git in a checkout; from pip's record when installed from a git URL."""
     distribution = metadata.distribution(_DISTRIBUTION)
     checkout = Path(__file__).resolve().parents[2]
-    if (checkout / ".git").exists() and (commit := _git(checkout, "rev-parse", "HEAD")):
-        changes = _git(checkout, "status", "--porcelain", "--", "harness", "schemes")
-        return Revision(distribution.version, commit, None if changes is None else bool(changes))
+    git = ["git", "--no-optional-locks", "-C", str(checkout)]
+    ask = partial(processes.output_of, timeout=30)
+    if (checkout / ".git").exists() and (commit := ask([*git, "rev-parse", "HEAD"])):
+        changes = ask([*git, "status", "--porcelain", "--", "harness", "schemes"])
+        dirty = None if changes is None else bool(changes)
+        return Revision(distribution.version, commit.strip(), dirty)
     origin = json.loads(distribution.read_text("direct_url.json") or "{}")
     commit = origin.get("vcs_info", {}).get("commit_id")
     return Revision(distribution.version, commit, False if commit else None)
-
-
-def _git(checkout: Path, *arguments: str) -> str | None:
-    try:
-        command = ["git", "--no-optional-locks", "-C", str(checkout), *arguments]
-        status, output = processes.run(command, timeout=30)
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return None if status else output.strip()

@@ -53,6 +53,15 @@ def run(command: Sequence[str], *, timeout: float, **options: Any) -> tuple[int,
         return process.returncode, output.decode(errors="replace")
 
 
+def output_of(command: Sequence[str], *, timeout: float, **options: Any) -> str | None:
+    """What it printed; None if it failed, hung or could not be started."""
+    try:
+        status, output = run(command, timeout=timeout, **options)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return None if status else output
+
+
 def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], *, at_once: int | None = None
 ) -> Iterator[Result]:

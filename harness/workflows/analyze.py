@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness.analysis.security.renyi import divergence, log_divergence
 from harness.build.cache import key_of
-from harness.catalog.mlkem import mlkem_schemes
+from harness.catalog.known import mlkem_schemes
 from harness.model.errors import MachineError
 from harness.model.estimate import Estimate, RenyiClaim
 from harness.model.families import model_for, parameters_of
@@ -24,14 +24,12 @@ from harness.workflows.selection import Selection, select
 _PACKAGE = Path(__file__).resolve().parent.parent
 _SOURCES = (
     "analysis/estimator.py",
-    "analysis/weights.py",
     "analysis/failure/*.py",
     "analysis/security/*.py",
     "model/cyclotomic.py",
     "model/estimate.py",
     "model/families/*.py",
     "model/isa.py",
-    "model/lwe.py",
     "model/matrix_a.py",
     "model/modular.py",
     "model/noise.py",

@@ -9,7 +9,6 @@ from harness.catalog.vectors import VectorFile, vector_files
 from harness.measure import checks, crossing
 from harness.measure.kem import Kem
 from harness.measure.runner import PluginError
-from harness.measure.vectors import check_vectors
 from harness.model.candidate import Findings
 from harness.model.errors import HarnessError, MachineError
 from harness.model.progress import SILENT, Progress
@@ -35,7 +34,7 @@ def check(
     candidates = prepare(implementations, options, progress)
 
     def work(candidate: Candidate) -> Checked:
-        steps = [*checks.BEFORE_TIMING, checks.trials_step(), *checks.FURTHER]
+        steps = [*checks.BEFORE_TIMING, *checks.FURTHER]
         if files is not None:
             steps.append(_vectors_step(files.get(candidate.implementation.scheme.id)))
         return Checked(candidate, examine(candidate, steps))
@@ -79,7 +78,7 @@ def _vectors_step(file: VectorFile | None) -> checks.Step:
     def step(examination: checks.Examination) -> None:
         if not file:
             raise checks.NotApplicableError("there is no file of vectors for this scheme")
-        check_vectors(examination.kem, file)
+        crossing.check_vectors(examination.kem, file)
 
     return "vectors", step
 

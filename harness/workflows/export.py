@@ -5,8 +5,7 @@ from pathlib import Path
 
 from harness.build.builder import Built
 from harness.build.exports import library, supercop
-from harness.catalog.trees.naming import ID_FILE, primitive_name
-from harness.catalog.trees.source import note
+from harness.catalog.trees.source import ID_FILE, note, primitive_name
 from harness.measure.runner import PluginError
 from harness.measure.supercop import LOOPS, kem_checksum
 from harness.model.errors import HarnessError, InputError

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.catalog import liboqs, openssl
-from harness.catalog.known import known_schemes
-from harness.catalog.mlkem import mlkem_schemes
+from harness.catalog.known import known_schemes, mlkem_schemes
 from harness.model.errors import InputError
 from harness.model.scheme import Implementation
 from harness.model.selectors import matches, names_of

@@ -17,8 +17,8 @@ from harness.analysis.failure.tails import mean_chance
 from harness.analysis.security import core_svp
 from harness.analysis.security.renyi import log_divergence
 from harness.model.families import parse_parameters
-from harness.model.lwe import Lwe
 from harness.model.noise import Table, parse_noise, probabilities
+from harness.model.parameters import Lwe
 
 tables = st.builds(
     lambda inner, last: Table((*inner, last)),

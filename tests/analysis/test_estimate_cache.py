@@ -9,7 +9,7 @@ import grimp
 import pytest
 
 from harness.analysis import estimator
-from harness.catalog.mlkem import mlkem_schemes
+from harness.catalog.known import mlkem_schemes
 from harness.model.families import parameters_of
 from harness.model.scheme import Scheme, Sizes
 from harness.papers.sets import schemes
@@ -73,7 +73,7 @@ def test_schemes_without_parameters_are_left_out(computed):
 def test_cached_figures_need_no_numpy(computed):
     estimates(mlkem_schemes())
     script = (
-        "import sys; from harness.catalog.mlkem import mlkem_schemes;"
+        "import sys; from harness.catalog.known import mlkem_schemes;"
         "from harness.workflows.analyze import estimates;"
         "print(len(estimates(mlkem_schemes())), 'numpy' in sys.modules)"
     )

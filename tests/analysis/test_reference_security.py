@@ -6,7 +6,7 @@ from dataclasses import astuple
 import pytest
 
 from harness.analysis.security.core_svp import FRODO, ROUND5, dual, primal
-from harness.model.lwe import Lwe
+from harness.model.parameters import Lwe
 from harness.papers.recompute import recompute
 from harness.papers.tables import tables_of
 from tests.support.analysis import catalog_estimate, catalog_set

@@ -13,7 +13,7 @@ from tests.support.cli import harness, records
 from tests.support.environment import ROOT
 
 MODEL = """
-from harness.model.lwe import Lwe
+from harness.model.parameters import Lwe
 from harness.model.parameters import Parameters, Whole
 from harness.model.scheme import Sizes
 

@@ -8,12 +8,11 @@ from hypothesis import strategies as st
 
 from harness.catalog.families import catalogued, custom
 from harness.catalog.sets import read_parameter_file
-from harness.catalog.vectors import parse_vectors, read_vectors
+from harness.catalog.vectors import Vector, parse_vectors, read_vectors
 from harness.model.errors import InputError
 from harness.model.noise import parse_noise, probabilities, variance
 from harness.model.parameters import parse_whole
 from harness.model.selectors import choose, names_of
-from harness.model.vectors import Vector
 from tests.support.cli import records
 from tests.support.environment import ROOT
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.build.disassembly import Division, read_listing
+from harness.build.elf import Division, read_listing
 from harness.measure.constant_time.poison import read_findings
 
 DIVISIONS = {

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.build.trees import libraries, subroutines, xkcp
+from harness.build.trees import libraries, supercop, xkcp
 from harness.build.trees.sizes import evaluate
 from harness.catalog.families import catalogued
-from harness.catalog.mlkem import mlkem_schemes
-from harness.catalog.trees.naming import primitive_name, same_scheme
+from harness.catalog.known import mlkem_schemes
+from harness.catalog.trees.source import primitive_name, same_scheme
 from harness.model.scheme import Sizes
 from tests.external import toys
 
@@ -64,13 +64,13 @@ def test_each_linkers_complaint_is_understood(log):
 
 
 def test_subroutines_rank_by_claim_then_name_and_must_suit_the_machine(tmp_path, monkeypatch):
-    monkeypatch.setattr(subroutines, "cpu_features", lambda: frozenset({"avx2"}))
+    monkeypatch.setattr(supercop, "cpu_features", lambda: frozenset({"avx2"}))
     claimed = {"api.h": "", **toys.CONSTANT_TIME}
     folders = dict.fromkeys(["compact", "ref", "avx2", "avx512", "aside"], claimed)
     folders |= {"openssl": {"api.h": ""}, "neon": claimed | {"architectures": "aarch64\n"}}
     toys.write(tmp_path, folders)
     (tmp_path / "aside").chmod(0o1755)
-    ranked = subroutines.ranked(tmp_path, "x86_64")
+    ranked = supercop.ranked(tmp_path, "x86_64")
     assert [folder.name for folder in ranked] == ["avx2", "ref", "compact", "openssl"]
 
 

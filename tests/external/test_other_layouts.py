@@ -9,7 +9,7 @@ from harness.build.toolchain import find_toolchains
 from harness.build.trees.plan import customary_toolchain
 from harness.build.trees.pqclean import makefile_flags
 from harness.catalog.trees.search import find_sources
-from harness.model.vectors import Vector
+from harness.catalog.vectors import Vector
 from tests.external import toys
 from tests.external.toys import kem
 from tests.support.cli import harness, records

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from harness.analysis.failure import errors
 from harness.analysis.failure.magnitudes import magnitudes
 from harness.analysis.tilting.laws import Laws
-from harness.analysis.tilting.models import CannotTiltError, proposal_for
 from harness.analysis.tilting.products import Matrices, NewHopeRing, PowerOfTwoRing, PrimeRing
-from harness.analysis.tilting.proposal import Batch, Proposal
+from harness.analysis.tilting.proposal import Batch, CannotTiltError, Proposal, proposal_for
 from harness.analysis.tilting.steering import Intervals, VoronoiCells
 from harness.model.families import parse_parameters
 from harness.model.noise import parse_noise, variance

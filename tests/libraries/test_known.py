@@ -3,8 +3,7 @@ from typing import get_args
 import pytest
 
 from harness.catalog.families import catalogued
-from harness.catalog.known import known_schemes
-from harness.catalog.mlkem import mlkem_schemes
+from harness.catalog.known import known_schemes, mlkem_schemes
 from harness.catalog.plugins import admit
 from harness.model.scheme import Implementation, Notion, Scheme, Sizes, Source, Standing, Status
 

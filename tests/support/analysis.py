@@ -3,7 +3,7 @@
 from functools import cache
 
 from harness.analysis.estimator import estimate
-from harness.catalog.mlkem import mlkem_schemes
+from harness.catalog.known import mlkem_schemes
 from harness.model.families import parameters_of, parse_parameters
 from harness.papers.sets import schemes
 

@@ -6,8 +6,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.analysis.weights import log_weights
-from harness.model.noise import Noise
+from harness.model.noise import Noise, log_weights
 
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.model.lwe import Lwe
+from harness.model.parameters import Lwe
 
 Reals = NDArray[np.float64]
 

@@ -2,8 +2,7 @@
 
 import math
 
-from harness.analysis.weights import log_weights
-from harness.model.noise import Noise
+from harness.model.noise import Noise, log_weights
 
 _FRODO_ORDERS = [1.1**power for power in range(1, 67)]
 """The orders that Frodo's authors try, which end just past 500."""

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.analysis.failure.variables import Integers, Reals, log_sum
-from harness.analysis.weights import log_weights
-from harness.model.noise import Noise
+from harness.model.noise import Noise, log_weights
 
 _GUIDE_ENTRIES = 1 << 21
 _UNSURE = -1

@@ -13,17 +13,36 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.analysis.failure.magnitudes import magnitudes
+from harness.analysis.failure.models import model_of
 from harness.analysis.failure.tails import saddle_point
 from harness.analysis.failure.variables import Integers, Reals, Variable, log_sum
 from harness.analysis.observed import WeightedCounts, Weights
-from harness.analysis.tilting.products import Aim, Products
-from harness.analysis.tilting.steering import Steering
+from harness.analysis.tilting.products import (
+    Aim,
+    Matrices,
+    NewHopeRing,
+    PowerOfTwoRing,
+    PrimeRing,
+    Products,
+)
+from harness.analysis.tilting.steering import Intervals, Steering, VoronoiCells
+from harness.model.families.bcns import Bcns
+from harness.model.families.frodo import Frodo, PlainLwe
+from harness.model.families.newhope import NewHopeParameters
+from harness.model.families.ringpow2 import RingPow2Parameters
+from harness.model.families.ringprime import RingPrimeParameters
+from harness.model.families.round5 import Round5
+from harness.model.parameters import NoisyParameters, Parameters
 
 MAX_RUNGS = 16
 _DEVIATIONS_BETWEEN_RUNGS = 2.5
 _TOP_RUNG_SHARE = 0.6
 _UNSTEERED_SHARE = 0.1
 """Bob's value stays uniform this often, in case the code's hint is not where we think it is."""
+MAX_BOUND = 256
+MAX_NEWHOPE_BOUND = 64
+_NEWHOPE_TABLE_ENTRIES = 20_000_000
 
 
 def ladder(error: Variable, threshold: int, most: int = MAX_RUNGS) -> Reals:
@@ -117,3 +136,48 @@ class Proposal:
         )
         gains = np.array([steering.gain(tilt, self._faces, values) for tilt in self.tilts])
         return values, _UNSTEERED_SHARE + (1 - _UNSTEERED_SHARE) * gains
+
+
+class CannotTiltError(Exception):
+    """The message says why."""
+
+
+def proposal_for(parameters: Parameters) -> Proposal:
+    """Each kind's proposal. Its tilts come from the kind's failure model."""
+    match p := parameters:
+        case NewHopeParameters():
+            affordable = _NEWHOPE_TABLE_ENTRIES // NewHopeRing.table_entries(p.noise)
+            tilts = _tilts(p, MAX_NEWHOPE_BOUND, min(MAX_RUNGS, affordable))
+            return Proposal(tilts, NewHopeRing(p.noise, p.n, tilts), VoronoiCells(p.q))
+        case Bcns() | RingPow2Parameters():
+            tilts = _tilts(p)
+            return Proposal(tilts, PowerOfTwoRing(p.noise, p.n, tilts), Intervals(p.q, 4, dither=1))
+        case RingPrimeParameters():
+            tilts = _tilts(p)
+            return Proposal(tilts, PrimeRing(p.noise, p.m - 1, tilts), Intervals(p.q, 4, dither=1))
+        case PlainLwe():
+            tilts = _tilts(p)
+            products = Matrices(p.noise, p.n, tilts, nbar=p.nbar, symbols=p.coefficients)
+            steering = Intervals(p.q, 2 << p.bits_per_coefficient) if isinstance(p, Frodo) else None
+            return Proposal(tilts, products, steering)
+        case Round5():
+            raise CannotTiltError(
+                "Round5's errors come from rounding, so there is no noise to supply or tilt;"
+                " its model can be checked on weakened sets"
+            )
+    raise CannotTiltError("there is no tilted law for this kind of scheme")
+
+
+def _tilts(parameters: NoisyParameters, limit: int = MAX_BOUND, rungs: int = MAX_RUNGS) -> Reals:
+    noise = parameters.noise
+    if noise.bound > limit:
+        raise CannotTiltError(f"the noise reaches {noise.bound}, and tilting goes up to {limit}")
+    model = model_of(parameters)
+    assert model
+    error = model.error if isinstance(model.error, Variable) else model.error(magnitudes(noise))
+    if error.high < model.rule.above:
+        raise CannotTiltError(
+            f"its rate is exactly zero: the error never exceeds {error.high:,},"
+            f" and failures begin at {model.rule.above:,}"
+        )
+    return ladder(error, model.rule.above, rungs)

@@ -12,8 +12,7 @@ from harness.build.elf import global_symbols
 from harness.build.recipe import Unit
 from harness.build.tree import INCLUDE, places_of
 from harness.catalog.families import SCHEMES
-from harness.catalog.trees.naming import ID_FILE
-from harness.catalog.trees.source import CONSTANT_TIME_GOALS, SIZE_MACROS, abi_of
+from harness.catalog.trees.source import CONSTANT_TIME_GOALS, ID_FILE, SIZE_MACROS, abi_of
 from harness.model.isa import ISAS
 from harness.model.scheme import Implementation, Scheme
 

@@ -30,31 +30,25 @@ def ntt_header(n: int, q: int) -> Header:
         scaled = [centred(value << bits, q) for value in values]
         return Array(f"int{bits}_t", name, scaled, f"{comment}, times 2^{bits} mod q")
 
-    return Header(
-        {
-            "NTT_N": n,
-            "NTT_LOG_N": log_n,
-            "NTT_Q": q,
-            "NTT_WORD_BITS": bits,
-            "NTT_Q_INVERSE": centred(pow(q, -1, 1 << bits), 1 << bits),
-            "NTT_R": centred(1 << bits, q),
-            "NTT_R_SQUARED": centred(1 << 2 * bits, q),
-        },
-        (
-            table(
-                "ntt_forward_twiddles",
-                [0, *(psi[(2 * i + 1) * n // (2 * m)] for m, i in places)],
-                "entry m + i, for i < m = 2^s: psi^((2i + 1) n / 2m)",
-            ),
-            table(
-                "ntt_inverse_twiddles",
-                [0, *(psi[-i * n // m] for m, i in places)],
-                "entry m + i, for i < m = 2^s: psi^(-i n / m)",
-            ),
-            table("ntt_inverse_scale", [psi[-j] * n_inverse for j in range(n)], "psi^-j / n"),
-            Array("uint16_t", "ntt_reversed", reversed_indices(n), "i with its lg n bits reversed"),
-        ),
-    )
+    entry = "entry m + i, for i < m = 2^s"
+    forward = [0, *(psi[(2 * i + 1) * n // (2 * m)] for m, i in places)]
+    inverse = [0, *(psi[-i * n // m] for m, i in places)]
+    macros = {
+        "NTT_N": n,
+        "NTT_LOG_N": log_n,
+        "NTT_Q": q,
+        "NTT_WORD_BITS": bits,
+        "NTT_Q_INVERSE": centred(pow(q, -1, 1 << bits), 1 << bits),
+        "NTT_R": centred(1 << bits, q),
+        "NTT_R_SQUARED": centred(1 << 2 * bits, q),
+    }
+    arrays = [
+        table("ntt_forward_twiddles", forward, f"{entry}: psi^((2i + 1) n / 2m)"),
+        table("ntt_inverse_twiddles", inverse, f"{entry}: psi^(-i n / m)"),
+        table("ntt_inverse_scale", [psi[-j] * n_inverse for j in range(n)], "psi^-j / n"),
+        Array("uint16_t", "ntt_reversed", reversed_indices(n), "i with its lg n bits reversed"),
+    ]
+    return Header(macros, arrays)
 
 
 def _powers(x: int, count: int, q: int) -> list[int]:

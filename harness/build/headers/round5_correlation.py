@@ -43,41 +43,24 @@ def correlation_header(parameters: Round5, isa: Isa) -> Header:
         for p in PRIMES
         for exponent in reversed_indices(blocks // 2)
     ]
-    return Header(
-        {
-            "R5_CORRELATES": used,
-            "R5_BLOCKS": blocks,
-            "R5_FIRST_PRIME_INVERSE": _montgomery(pow(first, -1, second), second),
-        },
-        (
-            Array("int16_t", "r5_primes", PRIMES, "p"),
-            Array(
-                "int16_t",
-                "r5_prime_inverses",
-                [centred(pow(p, -1, 1 << 16), 1 << 16) for p in PRIMES],
-                "1 / p mod 2^16",
-            ),
-            Array(
-                "int16_t",
-                "r5_prime_reciprocals",
-                [round(2**15 / p) for p in PRIMES],
-                "2^15 / p, rounded",
-            ),
-            Array(
-                "int16_t",
-                "r5_master_scales",
-                [_montgomery(pow(blocks, -1, p) << 16, p) for p in PRIMES],
-                "2^32 / R5_BLOCKS mod p",
-            ),
-            Array(
-                "int16_t",
-                "r5_twiddles",
-                twiddles,
-                "for each p, R5_BLOCKS / 2 powers of w in bit-reversed order, times 2^16 mod p",
-            ),
-            Array("uint8_t", "r5_reversed", reversed_indices(blocks), "i with its bits reversed"),
-        ),
-    )
+    inverses = [centred(pow(p, -1, 1 << 16), 1 << 16) for p in PRIMES]
+    reciprocals = [round(2**15 / p) for p in PRIMES]
+    scales = [_montgomery(pow(blocks, -1, p) << 16, p) for p in PRIMES]
+    order = "for each p, R5_BLOCKS / 2 powers of w in bit-reversed order, times 2^16 mod p"
+    macros = {
+        "R5_CORRELATES": used,
+        "R5_BLOCKS": blocks,
+        "R5_FIRST_PRIME_INVERSE": _montgomery(pow(first, -1, second), second),
+    }
+    arrays = [
+        Array("int16_t", "r5_primes", PRIMES, "p"),
+        Array("int16_t", "r5_prime_inverses", inverses, "1 / p mod 2^16"),
+        Array("int16_t", "r5_prime_reciprocals", reciprocals, "2^15 / p, rounded"),
+        Array("int16_t", "r5_master_scales", scales, "2^32 / R5_BLOCKS mod p"),
+        Array("int16_t", "r5_twiddles", twiddles, order),
+        Array("uint8_t", "r5_reversed", reversed_indices(blocks), "i with its bits reversed"),
+    ]
+    return Header(macros, arrays)
 
 
 def _montgomery(x: int, p: int) -> int:

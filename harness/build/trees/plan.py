@@ -15,7 +15,7 @@ from pathlib import Path
 from harness.build.builder import BuildFailure
 from harness.build.recipe import Recipe, Unit
 from harness.build.toolchain import Toolchain, find_toolchains
-from harness.build.trees import libraries, pqclean, subroutines, supercop, xkcp
+from harness.build.trees import libraries, pqclean, supercop, xkcp
 from harness.build.trees.adapter import Behaviour, adapter_unit
 from harness.build.trees.files import UnbuildableError, includes
 from harness.build.trees.libraries import LIBRARIES, Library
@@ -141,7 +141,7 @@ class Plan:
             primitive = (match[1], match[2])
             if primitive in self._subroutines or not root.joinpath(*primitive).is_dir():
                 return False
-            folders = subroutines.ranked(root.joinpath(*primitive), self.toolchain.architecture)
+            folders = supercop.ranked(root.joinpath(*primitive), self.toolchain.architecture)
             if not folders:
                 reason = f"no implementation of {'/'.join(primitive)} is for this machine"
                 raise UnbuildableError(Problem("skipped", reason))

@@ -3,7 +3,6 @@
 import ast
 import operator
 import re
-import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -69,11 +68,8 @@ def expand(
         file.flush()
         search = ["-iquote", str(folder)] if folder else []
         command = [*toolchain.command, *toolchain.flags, *search, "-w", "-E", "-P", file.name]
-        try:
-            status, output = processes.run(command, timeout=20)
-        except subprocess.TimeoutExpired:
-            return []
-    return [] if status else re.findall(rf"^{_MARK} *(.*)$", output, re.M)
+        output = processes.output_of(command, timeout=20) or ""
+    return re.findall(rf"^{_MARK} *(.*)$", output, re.M)
 
 
 def evaluate(expression: str) -> int | None:

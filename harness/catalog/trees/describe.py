@@ -5,23 +5,69 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import yaml
+from pydantic import BaseModel, Field, ValidationError
+
 from harness.catalog.plugins import clean_name
-from harness.catalog.trees.naming import ID_FILE, same_scheme
-from harness.catalog.trees.pqclean import read_meta
 from harness.catalog.trees.source import (
     COMPILED_SUFFIXES,
+    ID_FILE,
     Platforms,
     TreeSource,
     abi_of,
     claims_constant_time,
     note,
+    same_scheme,
     supercop_platforms,
 )
 from harness.model.errors import InputError
 from harness.model.scheme import Implementation, KnownAnswer, Notion, Problem, Scheme, Sizes
 
+_ABIS = {"x86_64": "amd64", "arm_8": "aarch64"}
+_FEATURE_SPELLINGS = {"bmi": "bmi1"}
 _CODE_SUFFIXES = (*COMPILED_SUFFIXES, ".h", ".hpp", ".inc", ".i")
 _LINKS_NAMED = 3
+
+
+class _Platform(BaseModel):
+    architecture: str
+    required_flags: list[str] = []
+
+
+class _Variant(BaseModel):
+    name: str
+    supported_platforms: list[_Platform] = []
+
+
+class Meta(BaseModel):
+    """What PQClean's META.yml says of a scheme and its implementations."""
+
+    security: str = Field("", alias="claimed-security")
+    digest: str = Field("", alias="nistkat-sha256")
+    implementations: list[_Variant] = []
+
+    def platforms(self, name: str) -> Platforms:
+        return {
+            _ABIS.get(platform.architecture, platform.architecture): tuple(
+                _FEATURE_SPELLINGS.get(flag, flag) for flag in platform.required_flags
+            )
+            for variant in self.implementations
+            if variant.name == name
+            for platform in variant.supported_platforms
+        }
+
+
+def read_meta(primitive: Path) -> Meta:
+    path = primitive / "META.yml"
+    try:
+        # The base loader leaves a digest of digits as text.
+        return Meta.model_validate(yaml.load(note(path), yaml.BaseLoader))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "the document"
+        raise InputError(f"{path}: {place}: {fault['msg']}") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path}: not YAML: {' '.join(str(error).split())}") from None
 
 
 def describe_source(

@@ -1,11 +1,12 @@
-"""One implementation's directory, and the conventions by which it is built."""
+"""One implementation's directory, and the conventions by which it is named and built."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from harness.model.scheme import Source
+from harness.model.scheme import Scheme, Sizes, Source
 from harness.system.files import read_text
 
 Layout = Literal["supercop", "pqclean", "vendor"]
@@ -24,6 +25,8 @@ MAX_NOTE_BYTES = 1 << 20
 
 _ABIS = {"x86_64": "amd64"}
 _FEATURE_SPELLINGS = {"sse41": "sse4_1", "sse42": "sse4_2", "avx512": "avx512f", "neon": "asimd"}
+ID_FILE = "harness-scheme"
+"""In an exported primitive: the id, which SUPERCOP's names of letters and digits cannot spell."""
 
 
 @dataclass(frozen=True)
@@ -71,3 +74,23 @@ def symbol_prefix(folder: Path) -> str:
     """What api.h puts before NIST's names, as PQClean's does."""
     prefixes = re.findall(r"#\s*define\s+(\w*)CRYPTO_PUBLICKEYBYTES\b", note(folder / "api.h"))
     return min(prefixes, key=len, default="")
+
+
+def primitive_name(scheme_id: str) -> str:
+    """SUPERCOP's own `frodokem*` primitives are the unsalted ones, so ours must not take them."""
+    return _squashed(scheme_id) + ("salted" if scheme_id.startswith("frodokem-") else "")
+
+
+def same_scheme(name: str, sizes: Sizes | None, known: Iterable[Scheme]) -> Scheme | None:
+    """The known scheme that goes by `name` elsewhere. Names were reused, so sizes must agree."""
+    squashed = _squashed(name)
+    spellings = {
+        squashed,
+        re.sub(r"^frodokem", "efrodokem", squashed),
+        re.sub(r"^r5n1([135])kem0d$", r"r5n1\1cpaa2", squashed),  # packaged with method 2
+    }
+    return next((s for s in known if s.sizes == sizes and _squashed(s.id) in spellings), None)
+
+
+def _squashed(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", name.lower())

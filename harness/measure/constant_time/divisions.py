@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harness.build.disassembly import Division, divisions, outside_libraries
+from harness.build.elf import Division, divisions, outside_libraries
 from harness.measure.constant_time.findings import UNMARKED_SEED, answers_for_keypair, some
 from harness.measure.kem import Kem, open_kem
 from harness.measure.runner import PluginError, Runner

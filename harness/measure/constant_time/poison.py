@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from harness.build.disassembly import outside_libraries
+from harness.build.elf import outside_libraries
 from harness.measure.constant_time.findings import UNMARKED_SEED, answers_for_keypair, some
 from harness.measure.kem import Flags, Kem
 from harness.measure.runner import Conversation, PluginError, Reply, Runner

@@ -170,8 +170,8 @@ class Site:
             host=HOST,
             port=port,
             groups=":".join(groups),
-            no_tickets="ssl_conf_command NumTickets 0;" * (release >= (1, 20)),
-            greeting="$ssl_protocol" + " $ssl_curve" * (release >= (1, 22)),
+            no_tickets="ssl_conf_command NumTickets 0;" if release >= (1, 20) else "",
+            greeting="$ssl_protocol $ssl_curve" if release >= (1, 22) else "$ssl_protocol",
         )
         (prefix / "nginx.conf").write_text(text)
 

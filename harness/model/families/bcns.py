@@ -5,9 +5,8 @@ from typing import Annotated, ClassVar
 from pydantic import field_validator
 
 from harness.model.isa import Isa
-from harness.model.lwe import Lwe
 from harness.model.noise import Gaussian
-from harness.model.parameters import NoiseLaw, NoisyParameters, Whole, power_of_two
+from harness.model.parameters import Lwe, NoiseLaw, NoisyParameters, Whole, power_of_two
 from harness.model.scheme import Sizes
 
 PAPER_N = 1024

@@ -1,15 +1,13 @@
 """Frodo (CCS 2016): key exchange from plain LWE, with one bit of hint for each coefficient."""
 
 import math
-from abc import abstractmethod
 from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from harness.model.isa import Isa
-from harness.model.lwe import Lwe
 from harness.model.matrix_a import PlainLattice
-from harness.model.parameters import NoisyParameters, Whole, power_of_two
+from harness.model.parameters import Lwe, NoisyParameters, Whole, power_of_two
 from harness.model.scheme import Sizes
 
 SEED_A_BYTES = 16
@@ -25,6 +23,8 @@ class PlainLwe(NoisyParameters, PlainLattice):
     """What Frodo and FrodoKEM share."""
 
     family: ClassVar[str] = "frodo"
+    spare_bits: ClassVar[int]
+    """The bits of a coefficient that rounding needs below the key's."""
 
     n: Annotated[Whole, Field(ge=1, le=16384)]
     q: Annotated[Whole, power_of_two(4, 1 << 32)]
@@ -40,11 +40,6 @@ class PlainLwe(NoisyParameters, PlainLattice):
                 f" = {self.log_q - self.spare_bits}, got {self.bits_per_coefficient}"
             )
         return self
-
-    @property
-    @abstractmethod
-    def spare_bits(self) -> int:
-        """The bits of a coefficient that rounding needs below the key's."""
 
     @property
     def log_q(self) -> int:
@@ -90,9 +85,7 @@ class PlainLwe(NoisyParameters, PlainLattice):
 
 
 class Frodo(PlainLwe):
-    @property
-    def spare_bits(self) -> int:
-        return 2
+    spare_bits = 2
 
     @property
     def sizes(self) -> Sizes:

@@ -15,6 +15,7 @@ MIN_RUNNABLE_KEY_BITS = 64
 
 class FrodoKem(PlainLwe):
     aliases: ClassVar = {"efrodokem": {"salted": False}}
+    spare_bits = 1
     wire_only = ("matrix", "salted", "method", "master_length")
 
     matrix: Annotated[Literal["aes", "shake"], AnyCase] = "aes"
@@ -27,10 +28,6 @@ class FrodoKem(PlainLwe):
     def _master_vector_suits_the_method(self) -> Self:
         check_master_length(self.method, self.master_length, self.n)
         return self
-
-    @property
-    def spare_bits(self) -> int:
-        return 1
 
     @property
     def notion(self) -> Notion:

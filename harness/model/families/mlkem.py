@@ -6,9 +6,8 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field, model_validator
 
 from harness.model.isa import Isa
-from harness.model.lwe import Lwe
 from harness.model.noise import Binomial
-from harness.model.parameters import Parameters, Whole
+from harness.model.parameters import Lwe, Parameters, Whole
 from harness.model.scheme import Notion, Sizes
 
 DEGREE = 256

@@ -5,10 +5,9 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from harness.model.isa import Isa
-from harness.model.lwe import Lwe
 from harness.model.modular import is_prime
 from harness.model.noise import Binomial
-from harness.model.parameters import AnyCase, NoiseLaw, NoisyParameters, Whole, power_of_two
+from harness.model.parameters import AnyCase, Lwe, NoiseLaw, NoisyParameters, Whole, power_of_two
 from harness.model.scheme import Sizes
 
 SEED_BYTES = 32

@@ -7,7 +7,6 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field, model_validator
 
 from harness.model.isa import Isa
-from harness.model.lwe import Lwe
 from harness.model.matrix_a import (
     DEFAULT_MASTER_LENGTH,
     MasterLength,
@@ -15,7 +14,7 @@ from harness.model.matrix_a import (
     PlainLattice,
     check_master_length,
 )
-from harness.model.parameters import Whole, parse_whole, power_of_two
+from harness.model.parameters import Lwe, Whole, parse_whole, power_of_two
 from harness.model.scheme import Notion, Sizes
 
 MAX_MODULUS = 1 << 16

@@ -6,7 +6,7 @@ from harness.build.runner import build_runner
 from harness.build.toolchain import find_toolchains
 from harness.build.trees.sizes import read_sizes
 from harness.catalog.families import catalogued
-from harness.catalog.mlkem import mlkem_schemes
+from harness.catalog.known import mlkem_schemes
 from harness.catalog.plugins import clean_name
 from harness.catalog.trees.describe import describe_source
 from harness.catalog.trees.search import find_sources

@@ -123,7 +123,7 @@ class _Session:
         self.checkpoints: list[Path] = []
 
     def study(self, candidate: Candidate, estimate: Estimate | None) -> Campaign | Unstudied:
-        from harness.analysis.tilting.models import CannotTiltError
+        from harness.analysis.tilting.proposal import CannotTiltError
 
         subject = Subject(
             scheme=candidate.implementation.scheme,

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from harness.analysis.observed import WeightedCounts, Weights
-from harness.analysis.tilting.models import CannotTiltError, proposal_for
-from harness.analysis.tilting.proposal import Proposal
+from harness.analysis.tilting.proposal import CannotTiltError, Proposal, proposal_for
 from harness.measure.kem import Kem
 from harness.measure.study import Hook, first_trial, unhashed_keys
 from harness.measure.study_shards import Workforce

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from harness.build.tls import TlsTools, build_tls_tools
+from harness.build.runner import TlsTools, build_tls_tools
 from harness.build.toolchain import find_toolchains
 from harness.catalog.openssl import find_libssl
 from harness.measure import checks
