@@ -26,10 +26,9 @@ def parameters(cell: Cell, model: type[P]) -> P:
 
 
 def cell_lwe(cell: Cell) -> Lwe:
-    found = parameters_of(schemes()[cell.scheme])
+    found = parameters(cell, Parameters).lwe
     assert found
-    assert found.lwe
-    return found.lwe
+    return found
 
 
 def message_bytes(cell: Cell, known_cause: str | None = None) -> Recomputed:

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from harness.model.grouping import named_few
 from harness.reports.provenance import distinct
 from harness.reports.summary import exchange_columns
 from harness.reports.tables.model import Block, Cell, Columns, Heading, Paragraph, Table
@@ -53,6 +54,8 @@ def _choices(group: Group) -> Iterator[Block]:
         " code; `harness recommend` weighs your needs.",
     ]
     yield "".join(notes)
+    if names := distinct(result.name for picks in levels for result in picks.passed_over):
+        yield f"WARNING: {named_few(names, 1)} may be faster, but had no quiet core."
 
 
 def _rows(picks: Picks) -> Iterator[tuple[Picks, str, Result | None]]:

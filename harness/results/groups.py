@@ -67,22 +67,25 @@ class Group:
         return [text for text in (self.fallback, self.slower, self.split) if text]
 
     def for_rows(self, rows: Iterable[Iterable[Result]]) -> "Group":
-        """The group with the figure that can rank these rows, each a choice among builds."""
+        """The group with the figure that can rank these rows, each a choice among builds.
+
+        A row counts as having cycles only if its fastest code by the plain figures has them.
+        """
+        plain = replace(self, by_cycles=False, fallback=None, slower=None)
+        if not self.kind.has_cycles:
+            return plain
         timed = [found for row in rows if (found := [r for r in row if r.exchange])]
-        with_cycles = [row for row in timed if any(r.time("exchange", cycles=True) for r in row)]
-        by_cycles = self.kind.has_cycles and enough_cycles(len(with_cycles), len(timed))
-        group = replace(self, by_cycles=by_cycles, fallback=None, slower=None)
-        if self.kind.has_cycles and not by_cycles:
-            warning = fallback_warning(len(with_cycles), len(timed), group.measure())
-            return replace(group, fallback=warning)
-        fastest = (min(row, key=replace(self, by_cycles=False).order) for row in with_cycles)
-        if names := [result.name for result in fastest if group.never_undisturbed(result)]:
+        cycles = replace(plain, by_cycles=True)
+        busy = [row for row in timed if not cycles.time(min(row, key=plain.order))]
+        if not enough_cycles(count := len(timed) - len(busy), len(timed)):
+            return replace(plain, fallback=fallback_warning(count, len(timed), plain.measure()))
+        if names := [min(row, key=plain.order).name for row in busy if any(map(cycles.time, row))]:
             warning = (
                 f"WARNING: slower code is ranked in place of {named_few(names)}, which had the"
                 " best plain time but never an undisturbed core. Measure again to rank it."
             )
-            return replace(group, slower=warning)
-        return group
+            return replace(cycles, slower=warning)
+        return cycles
 
     @cached_property
     def runs(self) -> list[Run]:

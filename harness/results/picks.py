@@ -1,10 +1,10 @@
 """For each level of security, the standardised choice, the fastest scheme and the smallest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harness.analysis.ordering import clearly_less
 from harness.model.policy import Policy
-from harness.results.groups import Group
+from harness.results.groups import Group, by_scheme
 from harness.results.requirements import WEAK_BELOW_BITS, unmet
 from harness.results.result import Result
 
@@ -23,6 +23,8 @@ class Picks:
     smallest: Result
     close: tuple[Result, ...]
     """Those of the first two that are not clearly faster than the next in their field."""
+    passed_over: tuple[Result, ...]
+    """Code that lacks the group's cycles, and beats one of the first two by the plain figures."""
 
 
 def picks_of(group: Group) -> list[Picks]:
@@ -43,11 +45,18 @@ def picks_of(group: Group) -> list[Picks]:
 
 
 def _picks(group: Group, bits: int, field: list[Result]) -> Picks:
-    ranked = [result for result in field if group.time(result)]
-    standard = [r for r in ranked if not unmet(r, None, Policy(standardised=True, cca=True))]
-    close = tuple(found[0] for found in (standard, ranked) if _is_close(group, found))
-    smallest = min(field, key=_message_bytes)
-    return Picks(bits, next(iter(standard), None), next(iter(ranked), None), smallest, close)
+    standard = [r for r in field if not unmet(r, None, Policy(standardised=True, cca=True))]
+    ranked = [[result for result in found if group.time(result)] for found in (standard, field)]
+    first = [next(iter(found), None) for found in ranked]
+    close = tuple(found[0] for found in ranked if _is_close(group, found))
+    missed = (*_passed_over(group, standard, first[0]), *_passed_over(group, field, first[1]))
+    return Picks(bits, first[0], first[1], min(field, key=_message_bytes), close, missed)
+
+
+def _passed_over(group: Group, field: list[Result], pick: Result | None) -> list[Result]:
+    schemes, plain = by_scheme(field), replace(group, by_cycles=False)
+    busy = [r for r in group.results if r.scheme.id in schemes and group.never_undisturbed(r)]
+    return [r for r in busy if not r.may_leak and (not pick or plain.order(r) < plain.order(pick))]
 
 
 def _is_close(group: Group, ranked: list[Result]) -> bool:

@@ -183,7 +183,7 @@ QUANTITIES = [
     Quantity("reason", "reason", _TEXT, _BUILD, "entry.reason"),
     Quantity("statistic", "statistic", _TEXT, "run", "run.statistic"),
     Quantity("median_ns", "plain time", _REAL, _OP, "series.median_ns", "ns", style=".0f"),
-    Quantity("per_second", "per second", _REAL, _OP, _per_second),
+    Quantity("per_second", "plain rate", _REAL, _OP, _per_second, "per second"),
     Quantity("estimated_cycles", "est. cycles", _REAL, _OP, "series.estimated_cycles", style=".0f"),
     Quantity("processes", "processes", _COUNT, _OP, _processes),
     Quantity("samples", "samples", _COUNT, _OP, "series.samples"),

@@ -1,14 +1,23 @@
-"""`harness recommend`: stored results against a policy."""
+"""`harness recommend`: stored results against a policy, at TLS's costs where it has them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from harness.analysis.statistics import Interval
 from harness.model.errors import InputError
 from harness.model.policy import Policy
-from harness.results.recommend import Advice, advise
+from harness.model.run import Entry
+from harness.model.tls import Case
+from harness.results.groups import Group
+from harness.results.recommend import Advice, Cost, CostModel, advise, kem_cost, total
+from harness.results.result import Result
+from harness.results.tls import TlsResult, tls_groups
 from harness.workflows.stored import stored_results
-from harness.workflows.tls.costs import tls_cost_model
 from harness.workflows.tls.stored import stored_tls_results
+
+_Key = tuple[str | None, ...]
 
 
 def recommend(
@@ -29,3 +38,109 @@ def recommend(
         raise InputError(f"{store} holds no readable run; `harness run --all` makes one")
     handshakes = stored_tls_results(store, on_unreadable) if tls else []
     return advise(results, policy, tls_cost_model(handshakes))
+
+
+def tls_cost_model(handshakes: Sequence[TlsResult]) -> CostModel:
+    """The cost of a whole handshake, on a machine where some builds were measured in TLS.
+
+    A bare KEM would always beat a whole handshake, so the other builds are charged what TLS added
+    to the one nearest in time. Two close schemes then share the noise of one measurement, which
+    cannot reverse their order. TLS's times are always of the figure that ranks the KEMs.
+    """
+    undisturbed = [r for group in tls_groups(handshakes) if group.by_cycles for r in group.results]
+    by_build = {False: _comparable(handshakes), True: _comparable(undisturbed)}
+
+    def measured(result: Result, cycles: bool) -> Cost | None:
+        found = by_build[cycles].get(_build(result.run.machine, result.entry))
+        return _measured(result, found, cycles) if found else None
+
+    @cache
+    def references(group: Group, cycles: bool) -> list[tuple[Cost, Cost]]:
+        pairs = ((kem_cost(r, Policy(), group), measured(r, cycles)) for r in group.results)
+        return [(bare, whole) for bare, whole in pairs if bare and whole]
+
+    def in_tls(result: Result, group: Group, cycles: bool) -> Cost | None:
+        if not ((bare := kem_cost(result, Policy(), group)) and references(group, cycles)):
+            return None
+        time = bare.compute_ms.centre
+        nearest = min(references(group, cycles), key=lambda p: abs(p[0].compute_ms.centre - time))
+        return measured(result, cycles) or _with_overhead(bare, *nearest)
+
+    def cost_of(result: Result, policy: Policy, group: Group) -> Cost | None:
+        padded = kem_cost(result, policy, group)
+        if not padded or group.kind.origin != "harness":
+            return padded
+        if not (cost := in_tls(result, group, group.by_cycles)):
+            if not (plain := in_tls(result, group, cycles=False)):
+                return padded
+            cost = _with_bytes_of(padded, plain)
+        # The policy's extra bytes are all that is not the KEM's, so TLS's own are among them.
+        return replace(
+            cost,
+            client_bytes=max(cost.client_bytes, padded.client_bytes),
+            server_bytes=max(cost.server_bytes, padded.server_bytes),
+        )
+
+    return cost_of
+
+
+def _comparable(handshakes: Sequence[TlsResult]) -> dict[_Key, TlsResult]:
+    """KEMs alone; on each machine with one certificate, ECDSA if it has any, and one OpenSSL."""
+    alone = [
+        found
+        for found in handshakes
+        if found.case.handshake and found.case.hybrid == "none" and not found.case.is_baseline
+    ]
+    alone.sort(key=lambda found: (found.case.certificate == "ecdsa-p256", found.run.started))
+    kinds = {found.run.machine: (found.case.certificate, found.run.openssl) for found in alone}
+    return {
+        _build(found.run.machine, found.case): found
+        for found in alone
+        if (found.case.certificate, found.run.openssl) == kinds[found.run.machine]
+    }
+
+
+def _build(machine: str, of: Entry | Case) -> _Key:
+    return machine, of.scheme, of.backend, of.compiler, of.cflags
+
+
+def _measured(result: Result, found: TlsResult, cycles: bool) -> Cost | None:
+    """The cost of its own handshake; None if the set was redefined between the two runs."""
+    ours, theirs, handshake = result.scheme, found.scheme, found.case.handshake
+    client, server = (found.time(side, 1e6, cycles=cycles) for side in ("client", "server"))
+    same_set = (ours.parameters, ours.sizes) == (theirs.parameters, theirs.sizes)
+    if not (same_set and handshake and client and server):
+        return None
+    flights = handshake.flights
+    return Cost(client, server, flights.hello_bytes, flights.reply_bytes, "tls", found.run.id)
+
+
+def _with_bytes_of(bare: Cost, plain: Cost) -> Cost:
+    """A KEM's undisturbed times with a handshake's bytes, which no disturbance changes."""
+    caveat = (
+        f"WARNING: TLS run {plain.tls_run} lacks undisturbed cycles, so only its bytes are used and"
+        " the times are of the bare KEMs. Run `harness tls` again to rank whole handshakes."
+    )
+    return replace(
+        bare, client_bytes=plain.client_bytes, server_bytes=plain.server_bytes, caveat=caveat
+    )
+
+
+def _with_overhead(bare: Cost, reference: Cost, whole: Cost) -> Cost:
+    """The overhead is no more certain than the handshake that it comes from."""
+
+    def charged(time: Interval, without: Interval, within: Interval) -> Interval:
+        def less(end: float | None) -> float | None:
+            return None if end is None else max(end - without.centre, 0)
+
+        overhead = Interval(less(within.centre) or 0, less(within.low), less(within.high))
+        return total(time, overhead)
+
+    return Cost(
+        client_ms=charged(bare.client_ms, reference.client_ms, whole.client_ms),
+        server_ms=charged(bare.server_ms, reference.server_ms, whole.server_ms),
+        client_bytes=bare.client_bytes + whole.client_bytes - reference.client_bytes,
+        server_bytes=bare.server_bytes + whole.server_bytes - reference.server_bytes,
+        basis="kem+tls-overhead",
+        tls_run=whole.tls_run,
+    )

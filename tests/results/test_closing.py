@@ -124,3 +124,13 @@ def test_each_row_shows_its_security_and_failure_rate_rounded_to_the_safe_side(w
     assert 0 <= int(row[-1].removeprefix("2^")) - estimate.log2_failure < 1
     assert row[-4:-2] == ["7120", "7112"]
     assert "rate <" not in " ".join(lines)
+
+
+@pytest.mark.parametrize(("busy", "warned"), [("standard", True), ("small", True), ("weak", False)])
+def test_a_scheme_that_a_busy_core_kept_from_winning_is_named(busy, warned):
+    """`standard` is the only one of its kind, `small` has the best plain time, `weak` is out."""
+    run = run_of()
+    entry = list(SCHEMES).index(busy)
+    series = tuple(replace(s, cycles=None) if s.entry == entry else s for s in run.series)
+    text = " ".join(as_text(closing(group_of(replace(run, series=series))), 200))
+    assert (f"WARNING: {busy}/ref may be faster" in text, "WARNING" in text) == (warned, warned)

@@ -157,13 +157,22 @@ def test_disturbed_runs_form_a_plain_series_of_their_own_whatever_is_selected(tm
 
 
 def test_slower_code_never_stands_for_a_scheme_without_a_warning(tmp_path):
-    run = run_with(CYCLES, {"a/fast": 100, "a/ref": 1000, "b/ref": 2000, "b/slow": 9000})
+    times = {"a/fast": 100, "a/ref": 1000, "b/ref": 2000, "b/slow": 9000, "c/ref": 10}
+    run = run_with({**CYCLES, "c/ref": 1}, times)
     files.save(tmp_path, run)
     warning = "slower code is ranked in place of a/fast, which"
     assert warning in table(tmp_path, "table", rows="scheme")
     assert "slower code" not in table(tmp_path, "table", rows="implementation")
     (message,) = recommendation.messages(advise(results_of(run), Policy()))
     assert warning in message
+
+
+def test_schemes_fall_back_if_only_their_slow_code_has_cycles(tmp_path):
+    run = run_with(CYCLES, {"a/fast": 100, "a/ref": 1000, "b/fast": 200, "b/ref": 2000})
+    files.save(tmp_path, run)
+    assert "0 of 2 timed rows" in table(tmp_path, "table", rows="scheme")
+    (advice,) = advise(results_of(run), Policy())
+    assert [place.option.result.name for place in advice.placed] == ["a/fast", "b/fast"]
 
 
 def test_advice_warns_of_a_scheme_that_only_a_busy_core_kept_out():

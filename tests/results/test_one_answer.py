@@ -253,7 +253,7 @@ def test_the_dashboards_give_the_same_answer(store, server, database):  # noqa: 
     [
         ("markdown", "harness.reports.tables.grid.may_stand_in", list, "stand_ins"),
         ("recommend", "harness.results.recommend.may_stand_in", list, "stand_ins"),
-        ("history", "harness.results.timeline.enough_cycles", lambda _: False, "times"),
+        ("history", "harness.results.timeline.enough_cycles", lambda *_: False, "times"),
         ("history", "harness.results.timeline.summed_exchange", lambda _: None, "sums"),
         ("load", "harness.workflows.stored._with_known_checks", lambda runs, _: runs, "leaks"),
     ],

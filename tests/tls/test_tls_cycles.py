@@ -14,7 +14,7 @@ from harness.reports.tls import tls_warnings
 from harness.results.groups import results_of
 from harness.results.recommend import advise
 from harness.results.tls import TLS_QUANTITIES, tls_records, tls_results
-from harness.workflows.tls.costs import tls_cost_model
+from harness.workflows.recommend import tls_cost_model
 from tests.support.runs import made_up_run, with_cycles
 from tests.support.tls import OVERHEAD_UP, made_up_tls_run, with_tls_cycles
 

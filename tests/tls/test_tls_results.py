@@ -23,10 +23,10 @@ from harness.results.tls import tls_results
 from harness.store.files import save
 from harness.store.tls import TLS_RUNS, read_tls_runs, save_tls_run
 from harness.workflows.job import TimingOptions
+from harness.workflows.recommend import tls_cost_model
 from harness.workflows.report import Scope, write_page
 from harness.workflows.reproduce import outcome_of
 from harness.workflows.table import Request, make_table
-from harness.workflows.tls.costs import tls_cost_model
 from harness.workflows.tls.measure import EFFORTS
 from harness.workflows.tls.stored import stored_tls_results
 from tests.support.cli import harness, records
