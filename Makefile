@@ -3,7 +3,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
 
-.PHONY: run test test-slow test-kernels lint clean
+.PHONY: run test test-slow test-kernels lint tutorial clean
 
 run: .venv/.run
 	$(BIN)/harness run --all $(ARGS)
@@ -27,6 +27,10 @@ lint: .venv/.lint
 	$(BIN)/mypy benchmarks .ci/lint_c.py
 	$(BIN)/lint-imports
 	$(BIN)/python .ci/lint_c.py
+
+# Renews the outputs and the picture of docs/tutorial.md. It needs what `make test-slow` needs.
+tutorial: .venv/.test
+	$(BIN)/python -m tests.manual.tutorial
 
 clean:
 	rm -rf .venv dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache

@@ -1,7 +1,6 @@
 """The page in headless Chromium."""
 
 import json
-import os
 
 import pytest
 from selenium import webdriver
@@ -11,14 +10,9 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 from harness.reports.charts.topics import TOPICS
 from harness.workflows.report import Scope, write_page
 from tests.report.stores import HOSTILE, HOSTILE_MACHINE
-from tests.support.environment import program
+from tests.support.browser import chromium
 
 pytestmark = pytest.mark.slow
-
-_FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    " --disable-component-update --disable-sync --disable-dev-shm-usage"
-)
 
 
 class Page:
@@ -58,12 +52,7 @@ class Page:
 @pytest.fixture(scope="module")
 def browser(store, tmp_path_factory):
     path = write_page(Scope(store), tmp_path_factory.mktemp("page") / "report.html", pytest.fail)
-    options = webdriver.ChromeOptions()
-    options.binary_location = program("chromium")
-    for flag in [*_FLAGS.split(), *["--no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver"))) as driver:
+    with chromium() as driver:
         yield driver, path.as_uri()
 
 
