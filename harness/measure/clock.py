@@ -47,14 +47,17 @@ class Gauges:
         """Rounded, so that chance seldom improves on what is known."""
         return round(sustained_width(self.readings), 2)
 
-    def blocks(self, notes: Sequence[int]) -> tuple[list[Block], list[Block]]:
-        """The block of each whole sample, and of each encapsulation; see native/gauges.c."""
+    def blocks(self, notes: Sequence[int], earlier: int = 0) -> tuple[list[Block], list[Block]]:
+        """The block of each whole sample, and of each encapsulation; see native/gauges.c.
+
+        So many `earlier` gauges count as a block's evidence too.
+        """
         wholes: list[Block] = []
         replies: list[Block] = []
         for first, last, whole_count, reply_count, calls, ns, elapsed in _by(7, notes):
             net, net_ns = elapsed - calls * self.overhead, ns - calls * self.overhead_ns
             per_ns = net / net_ns if net > 0 and net_ns > 0 else self.per_ns
-            block = Block.of(self.readings[first : last + 1], per_ns)
+            block = Block.of(self.readings[first - earlier : last + 1], per_ns)
             wholes += [block] * (whole_count - len(wholes))
             replies += [block] * (reply_count - len(replies))
         return wholes, replies

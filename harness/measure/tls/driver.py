@@ -15,6 +15,8 @@ from harness.measure.tls.certificates import Identity
 from harness.model.tls import Flights
 
 PARTS = ("client", "server", "total")
+_GAUGES_PER_HANDSHAKE = 4
+"""Each handshake warms the caches for the next, so it must have been undisturbed too."""
 _TURNS = ("client", "server", "client", "server")
 
 
@@ -68,7 +70,7 @@ class Driver:
         select_clock(self.ask, "monotonic", core)
         reply = self.ask("handshakes", budget_ns, *wait.words, calls=3, seconds=budget_ns / 1e9)
         limit, gauges = time.monotonic_ns() - started, read_gauges(reply)
-        blocks, _ = gauges.blocks(reply["blocks"])
+        blocks, _ = gauges.blocks(reply["blocks"], earlier=_GAUGES_PER_HANDSHAKE)
         totals = list(map(sum, zip(reply["client"], reply["server"], strict=True)))
         readings = {side: Readings(reply[side], blocks, brackets=2) for side in _TURNS}
         readings["total"] = Readings(totals, blocks, brackets=len(_TURNS))
