@@ -71,7 +71,7 @@ def _table(
     return Table(
         [Column("implementation", names, left=True), *([build] if builds else [])],
         [column for column in columns if not column.empty],
-        sections=[result.scheme.family for result in results],
+        sections=[r.scheme.family for r in results] if len(results) > DETAILED_UP_TO else (),
         fit="split" if details else "drop",
     )
 

@@ -58,10 +58,13 @@ def cpu_features() -> frozenset[str]:
 
 
 def cpu_name(core: int | None = None) -> str:
+    """Of one core. That of the whole processor must stay as it is: labels are made from it."""
     info = cpuinfo(core)
     name = " ".join(info.get("model name", "").split())
-    if "cpu part" in info:  # on Arm the model's name, if there is one, is the same for every kind
-        return " ".join([name or platform.machine(), info["cpu implementer"], info["cpu part"]])
+    if "cpu part" in info and (core is not None or not name):  # Arm names all its kinds alike
+        return " ".join(
+            [name or platform.machine(), info.get("cpu implementer", ""), info["cpu part"]]
+        )
     model = [f"{key.split()[-1]} {info[key]}" for key in ("cpu family", "model") if key in info]
     return f"{name} ({', '.join(model)})" if name and model else name or platform.machine()
 

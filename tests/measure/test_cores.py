@@ -70,6 +70,12 @@ def test_capacity_outranks_frequency_and_the_timed_core_is_named(tree):
     assert (little.cpu.split()[1:], little.core_kind) == (["0x41", "0xd05"], "efficiency")
 
 
+def test_a_boards_label_does_not_follow_the_timed_core(tree):
+    named = BIG_LITTLE["proc/cpuinfo"].replace("CPU impl", "model name\t: ARMv8 rev 1\nCPU impl")
+    tree(5, {**BIG_LITTLE, "proc/cpuinfo": named})
+    assert (cpu.cpu_name(), cpu.cpu_name(3)) == ("ARMv8 rev 1", "ARMv8 rev 1 0x41 0xd0b")
+
+
 def test_frequency_decides_among_equal_capacities(tree):
     frequencies = each_core("cpufreq/cpuinfo_max_freq", [5100000, 5100000, 3300000, 3300000])
     tree(4, {**each_core("cpu_capacity", [1024] * 4), **frequencies})
