@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from harness.model.isa import Isa
 from harness.model.modular import has_order, is_prime
 from harness.model.noise import Gaussian, Uniform
-from harness.model.parameters import Lwe, NoiseLaw, NoisyParameters, Whole
+from harness.model.parameters import Lwe, NoiseLaw, NoisyParameters, Whole, whole_bytes
 from harness.model.scheme import Sizes
 
 MAX_DIMENSION = 1 << 15
@@ -57,8 +57,8 @@ class CyclotomicParameters(NoisyParameters):
 
     @property
     def sizes(self) -> Sizes:
-        element = (self.dimension * self.residue_bits + 7) // 8
-        bits = (self.dimension + 7) // 8
+        element = whole_bytes(self.dimension * self.residue_bits)
+        bits = whole_bytes(self.dimension)
         return Sizes(element, element, element + bits, bits)
 
     @property

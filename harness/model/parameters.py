@@ -42,6 +42,10 @@ class Lwe:
     """From that law, in one exchange."""
 
 
+def whole_bytes(bits: int) -> int:
+    return -(-bits // 8)
+
+
 def parse_whole(value: object) -> int:
     """Reads a whole number as people type it: 32768, "32768", 32768.0, "2^15" or "2^32 - 1"."""
     if isinstance(value, int) and not isinstance(value, bool):

@@ -152,18 +152,15 @@ def with_random_sign(law: Law) -> Law:
 
 
 def add(first: Law, second: Law) -> Law:
-    return Law(
-        np.add.outer(first.values, second.values).ravel(),
-        np.add.outer(first.logs, second.logs).ravel(),
-    )
+    return _combined(np.add, first, second)
 
 
 def multiply(symmetric: Law, other: Law) -> Law:
     """The product of two independent variables, of which the first has a random sign."""
     first, second = (Law(abs(law.values), law.logs) for law in (symmetric, other))
-    return with_random_sign(
-        Law(
-            np.multiply.outer(first.values, second.values).ravel(),
-            np.add.outer(first.logs, second.logs).ravel(),
-        )
-    )
+    return with_random_sign(_combined(np.multiply, first, second))
+
+
+def _combined(operation: np.ufunc, first: Law, second: Law) -> Law:
+    values = operation.outer(first.values, second.values)
+    return Law(values.ravel(), np.add.outer(first.logs, second.logs).ravel())

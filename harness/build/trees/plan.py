@@ -63,9 +63,8 @@ class Plan:
         claim = self._given.constant_time
         for (operation, name), subroutine in sorted(self._subroutines.items()):
             folder = subroutine.folders[0]
-            used[f"{operation}/{name}"] = folder.relative_to(
-                self._root / operation / name
-            ).as_posix()
+            primitive = f"{operation}/{name}"
+            used[primitive] = folder.relative_to(self._root / primitive).as_posix()
             claim = claim and claims_constant_time(folder)
         used["libkeccak"] = self._keccak if self._libkeccak else ""
         used = {name: variant for name, variant in used.items() if variant} | self._versions

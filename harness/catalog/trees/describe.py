@@ -21,12 +21,12 @@ from harness.catalog.trees.source import (
     supercop_platforms,
 )
 from harness.model.errors import InputError
+from harness.model.grouping import named_few
 from harness.model.scheme import Implementation, KnownAnswer, Notion, Problem, Scheme, Sizes
 
 _ABIS = {"x86_64": "amd64", "arm_8": "aarch64"}
 _FEATURE_SPELLINGS = {"bmi": "bmi1"}
 _CODE_SUFFIXES = (*COMPILED_SUFFIXES, ".h", ".hpp", ".inc", ".i")
-_LINKS_NAMED = 3
 
 
 class _Platform(BaseModel):
@@ -160,6 +160,4 @@ def dangling_links(paths: Sequence[Path]) -> Problem | None:
     links = [f"{p.name} -> {p.readlink()}" for p in paths if p.is_symlink() and not p.exists()]
     if not links:
         return None
-    more = f" and {len(links) - _LINKS_NAMED} more" if len(links) > _LINKS_NAMED else ""
-    named = ", ".join(links[:_LINKS_NAMED])
-    return Problem("failed", f"dangling links: {named}{more}; keep it inside its whole tree")
+    return Problem("failed", f"dangling links: {named_few(links)}; keep it inside its whole tree")

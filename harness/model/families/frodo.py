@@ -7,16 +7,12 @@ from pydantic import Field, model_validator
 
 from harness.model.isa import Isa
 from harness.model.matrix_a import PlainLattice
-from harness.model.parameters import Lwe, NoisyParameters, Whole, power_of_two
+from harness.model.parameters import Lwe, NoisyParameters, Whole, power_of_two, whole_bytes
 from harness.model.scheme import Sizes
 
 SEED_A_BYTES = 16
 MAX_RUNNABLE_ENTRIES = 1 << 15
 """In one n × n̄ matrix. An operation keeps a handful of these on the stack."""
-
-
-def whole_bytes(bits: int) -> int:
-    return -(-bits // 8)
 
 
 class PlainLwe(NoisyParameters, PlainLattice):

@@ -4,10 +4,10 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import model_validator
 
-from harness.model.families.frodo import SEED_A_BYTES, PlainLwe, whole_bytes
+from harness.model.families.frodo import SEED_A_BYTES, PlainLwe
 from harness.model.isa import Isa
 from harness.model.matrix_a import DEFAULT_MASTER_LENGTH, MasterLength, Method, check_master_length
-from harness.model.parameters import AnyCase
+from harness.model.parameters import AnyCase, whole_bytes
 from harness.model.scheme import Notion, Sizes
 
 MIN_RUNNABLE_KEY_BITS = 64

@@ -14,7 +14,7 @@ from harness.model.matrix_a import (
     PlainLattice,
     check_master_length,
 )
-from harness.model.parameters import Lwe, Whole, parse_whole, power_of_two
+from harness.model.parameters import Lwe, Whole, parse_whole, power_of_two, whole_bytes
 from harness.model.scheme import Notion, Sizes
 
 MAX_MODULUS = 1 << 16
@@ -30,7 +30,7 @@ def modulus_bits(modulus: int) -> int:
 
 
 def _packed_bytes(count: int, modulus: int) -> int:
-    return (count * modulus_bits(modulus) + 7) // 8
+    return whole_bytes(count * modulus_bits(modulus))
 
 
 class Round5(PlainLattice):
