@@ -23,7 +23,7 @@ from harness.catalog.openssl import find_libssl
 from harness.catalog.trees.source import SIZE_MACROS, TreeSource
 from harness.model.scheme import Implementation
 from harness.system.processes import in_parallel
-from harness.workflows.libraries import LibraryChoice, find_libraries
+from harness.workflows.selection import LibraryChoice, find_libraries
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -36,7 +36,7 @@ def units() -> Iterator[Unit]:
     for implementation in ours.values():
         yield from recipe_for(implementation).units
     newer_openssl = [Path(prefix)] if (prefix := os.environ.get("TEST_OPENSSL")) else []
-    libraries = find_libraries(LibraryChoice(openssl=newer_openssl)).implementations
+    libraries, _ = find_libraries(LibraryChoice(openssl=newer_openssl))
     yield from {u.sources: u for found in libraries for u in recipe_for(found).units}.values()
     yield from glue_units(ours["newhope", "ref"])
     costs = {"unit_costs.c": (ROOT / "benchmarks/unit_costs.c").read_bytes()}

@@ -28,8 +28,7 @@ from harness.system.cpu import cpu_name
 from harness.workflows.failures.campaign import Plan
 from harness.workflows.failures.plain import count_plain
 from harness.workflows.lab.failures import crew_for
-from harness.workflows.libraries import LibraryChoice
-from harness.workflows.selection import Selection, select
+from harness.workflows.selection import LibraryChoice, Selection, select
 
 IMPLEMENTATION = "newhope-usenix/ref"
 TARGET = 1.7

@@ -13,8 +13,7 @@ from harness.model.scheme import Implementation
 from harness.system.cpu import cpu_name
 from harness.workflows.compare import compare
 from harness.workflows.job import TimingOptions
-from harness.workflows.libraries import LibraryChoice
-from harness.workflows.selection import Catalog, Selection, open_catalog
+from harness.workflows.selection import Catalog, LibraryChoice, Selection, open_catalog
 
 
 def report(peer: Implementation, catalog: Catalog) -> None:

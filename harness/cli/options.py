@@ -168,8 +168,7 @@ def selection(
     no_libraries: NoLibraries = False,
     compilers: Annotated[list[str] | None, Borrowed()] = None,
 ) -> "Selection":
-    from harness.workflows.libraries import LibraryChoice
-    from harness.workflows.selection import Selection
+    from harness.workflows.selection import LibraryChoice, Selection
 
     libraries = LibraryChoice(liboqs or (), openssl or (), wanted=not no_libraries)
     compiler = compilers[0] if compilers else None

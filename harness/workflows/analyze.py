@@ -18,8 +18,7 @@ from harness.model.scheme import Implementation, Scheme, Source
 from harness.papers.tables import claimed_divergence
 from harness.reports.analysis import Analysis
 from harness.system.files import cache_directory, write_atomically
-from harness.workflows.libraries import LibraryChoice
-from harness.workflows.selection import Selection, select
+from harness.workflows.selection import LibraryChoice, Selection, select
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _SOURCES = (

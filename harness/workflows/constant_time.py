@@ -2,10 +2,11 @@
 
 import shlex
 import shutil
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from queue import Empty, SimpleQueue
 
 from harness.build.runner import build_valgrind_runner
 from harness.build.toolchain import Toolchain, find_toolchains
@@ -96,21 +97,17 @@ def _retry_narrower(
 
 
 def _shared_out(worker: _Worker, items: Sequence[_Item], progress: Progress) -> list[Check]:
-    waiting: SimpleQueue[int] = SimpleQueue()
-    for index in range(len(items)):
-        waiting.put(index)
+    waiting = deque(range(len(items)))
     results: dict[int, Check] = {}
 
     def work(core: int) -> None:
         taken: list[int] = []
 
         def take() -> Iterator[_Item]:
-            try:
+            with suppress(IndexError):  # none is left
                 while True:
-                    taken.append(waiting.get_nowait())
+                    taken.append(waiting.popleft())
                     yield items[taken[-1]]
-            except Empty:
-                return
 
         for found in worker(core, take()):
             results[taken[-1]] = found

@@ -4,16 +4,72 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harness.catalog import liboqs, openssl
 from harness.catalog.families import catalogued, custom
 from harness.catalog.installed import LibrarySource
+from harness.catalog.known import known_schemes, mlkem_schemes
 from harness.catalog.plugins import admit
 from harness.catalog.sets import ParameterSource
 from harness.model.errors import InputError
 from harness.model.progress import SILENT, Progress
 from harness.model.scheme import Implementation, Problem
-from harness.model.selectors import choose, names_of
+from harness.model.selectors import choose, matches, names_of
 from harness.system.cpu import cpu_features
-from harness.workflows.libraries import LibraryChoice, find_libraries, might_provide
+
+
+@dataclass(frozen=True)
+class LibraryChoice:
+    liboqs: Sequence[Path] = ()
+    openssl: Sequence[Path] = ()
+    """Prefixes, which take the place of the search."""
+    wanted: bool = True
+
+    def __post_init__(self) -> None:
+        if not self.wanted and (self.liboqs or self.openssl):
+            raise InputError("give --no-libraries or a library's prefix, not both")
+
+
+def find_libraries(
+    choice: LibraryChoice, selectors: Sequence[str] = ()
+) -> tuple[list[Implementation], str | None]:
+    """The KEMs of this machine's libraries, and one line on how to get those that are absent.
+
+    A prefix that is no use is an error. A library that we only looked for is merely absent.
+    """
+    found: list[Implementation] = []
+    absent = []
+    for library, prefixes in ((openssl, choice.openssl), (liboqs, choice.liboqs)):
+        for prefix in dict.fromkeys(prefixes):
+            found += library.implementations(library.PACKAGE.required_under(prefix))
+        if prefixes or not choice.wanted or not _may_select(selectors, library.NAME):
+            continue
+        causes = []
+        for installation in library.installations():
+            try:
+                found += library.implementations(installation)
+                break
+            except InputError as error:
+                causes.append(str(error))
+        else:
+            absent.append(f"{library.NAME} ({'; '.join([*causes, library.REMEDY])})")
+    return found, f"Not found: {'; '.join(absent)}." if absent else None
+
+
+def _might_provide(selector: str) -> bool:
+    """Whether a selector that matched nothing may have failed for want of a library."""
+    schemes = [*mlkem_schemes(), *(known.scheme for known in known_schemes().values())]
+    return any(library.NAME in selector.lower() for library in (openssl, liboqs)) or any(
+        matches(selector.partition("/")[0], names_of(scheme)) for scheme in schemes
+    )
+
+
+def _may_select(selectors: Sequence[str], library: str) -> bool:
+    """False only if each selector asks for a back end that is plainly not the library's."""
+    backends = [selector.strip().lower().partition("/")[2] for selector in selectors]
+    return not backends or any(
+        not backend or backend.startswith(library) or not backend.replace("-", "").isalnum()
+        for backend in backends
+    )
 
 
 @dataclass(frozen=True)
@@ -44,7 +100,7 @@ class Catalog:
         try:
             return choose(selectors, self.implementations, _names)
         except InputError as error:
-            if self.advice and any(map(might_provide, selectors)):
+            if self.advice and any(map(_might_provide, selectors)):
                 raise InputError(f"{error}\n{self.advice}") from None
             raise
 
@@ -61,9 +117,9 @@ def open_catalog(
     selection: Selection, progress: Progress = SILENT, also: Sequence[Implementation] = ()
 ) -> Catalog:
     standing = catalogued()
-    libraries = find_libraries(selection.libraries, selection.selectors)
-    if libraries.implementations:
-        standing += admit(libraries.implementations, standing)
+    installed, advice = find_libraries(selection.libraries, selection.selectors)
+    if installed:
+        standing += admit(installed, standing)
     standing += also
     brought = custom(selection.params, (n for i in standing for n in names_of(i.scheme)))
     if selection.externals:
@@ -71,7 +127,7 @@ def open_catalog(
 
         for path in selection.externals:
             brought += admit(discover(path, selection.compiler, progress), [*standing, *brought])
-    return Catalog(standing, brought, libraries.advice)
+    return Catalog(standing, brought, advice)
 
 
 def select(

@@ -1,8 +1,7 @@
 import pytest
 
 from harness.catalog.families import catalogued
-from harness.workflows.libraries import LibraryChoice
-from harness.workflows.selection import Selection, select
+from harness.workflows.selection import LibraryChoice, Selection, select
 from tests.libraries.mock_liboqs import install
 from tests.support.cli import harness, records
 

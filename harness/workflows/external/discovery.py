@@ -14,6 +14,7 @@ from harness.catalog.trees.source import TreeSource
 from harness.measure.kem import Flags, describe
 from harness.measure.runner import PluginError, Runner
 from harness.model.errors import InputError
+from harness.model.grouping import grouped
 from harness.model.progress import Progress
 from harness.model.scheme import Implementation, Problem, ReadyPlugin, Scheme
 from harness.system.processes import in_stage
@@ -39,10 +40,7 @@ def _source_tree(path: Path, compiler: str | None, progress: Progress) -> list[I
     """Nothing is built."""
     sources = find_sources(path)
     [toolchain] = find_toolchains([compiler] if compiler else [])
-    primitives: dict[Path, list[TreeSource]] = {}
-    for source in sources:
-        shared = source.folder if source.layout == "vendor" else source.primitive
-        primitives.setdefault(shared, []).append(source)
+    primitives = grouped(sources, lambda s: s.folder if s.layout == "vendor" else s.primitive)
     known = [*{found.scheme.id: found.scheme for found in catalogued()}.values(), *mlkem_schemes()]
 
     def describe_all(group: list[TreeSource]) -> list[Implementation]:

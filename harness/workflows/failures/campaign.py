@@ -10,7 +10,6 @@ from pathlib import Path
 from harness.build.cache import key_of
 from harness.catalog.installed import LibrarySource
 from harness.measure import study
-from harness.measure.kem import open_kem
 from harness.measure.runner import PluginError
 from harness.measure.study_shards import Crew, Workforce
 from harness.model.campaign import (
@@ -138,9 +137,8 @@ class _Session:
         try:
             start, findings = self._observe(candidate, subject.prediction)
         except CannotTiltError as error:
-            return Unstudied(
-                **vars(subject), problem=Problem("skipped", f"{error}; use --method plain")
-            )
+            reason = f"{error}; use --method plain"
+            return Unstudied(**vars(subject), problem=Problem("skipped", reason))
         except PluginError as error:
             return Unstudied(**vars(subject), problem=Problem("failed", str(error)))
         campaign = Campaign(
@@ -164,16 +162,12 @@ class _Session:
 
         assert candidate.path
         plan, progress, name = self._plan, self._progress, candidate.implementation.name
-        with open_kem(candidate.runner, candidate.path) as kem:
+        with candidate.open() as kem:
             hook = study.hook_of(kem)
         here = Crew(candidate.runner, candidate.path, self._workers)
         crew = plan.elsewhere(candidate.implementation) if plan.elsewhere else here
         now = datetime.now(UTC)
-        start = Checkpoint(
-            id=new_id(now),
-            started=now.isoformat(timespec="milliseconds"),
-            seed=self._seed,
-        )
+        start = Checkpoint(new_id(now), now.isoformat(timespec="milliseconds"), self._seed)
         # Another build, method, count, chosen seed or place is another campaign.
         asked = (
             f"{name} {candidate.build_name} {plan.method} {plan.trials} {plan.seed} {crew is here}"

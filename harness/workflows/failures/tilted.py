@@ -16,7 +16,7 @@ from harness.model.campaign import Checkpoint, Counts
 from harness.model.families import parameters_of
 from harness.model.progress import Progress
 from harness.model.scheme import Scheme
-from harness.workflows.failures.checkpoints import checkpointed
+from harness.workflows.failures.plain import checkpointed
 
 SHARD_SAMPLES = 1 << 20
 MAX_SHARD_TRIALS = 1000

@@ -18,9 +18,8 @@ from harness.model.progress import Progress
 from harness.model.scheme import FamilySource, Implementation
 from harness.workflows.failures.campaign import Plan, failures
 from harness.workflows.lab.reach import ClusterSpec, build_on, packed
-from harness.workflows.libraries import LibraryChoice
 from harness.workflows.preparation import BuildOptions, Candidate, prepare
-from harness.workflows.selection import Selection, select
+from harness.workflows.selection import LibraryChoice, Selection, select
 
 if TYPE_CHECKING:
     from harness.lab.cluster import Cluster

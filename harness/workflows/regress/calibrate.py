@@ -20,11 +20,10 @@ from harness.model.selectors import choose, names_of
 from harness.model.verdict import Calibration, Tally
 from harness.system.neighbour import kept_busy, neighbour_of
 from harness.workflows.job import Job, start_job
-from harness.workflows.libraries import LibraryChoice
 from harness.workflows.regress.gate import GateOptions
 from harness.workflows.regress.paired_tests import EFFORTS, PairedTest, run_paired_tests
 from harness.workflows.regress.sides import locate, open_side
-from harness.workflows.selection import Selection, obstacle, select
+from harness.workflows.selection import LibraryChoice, Selection, obstacle, select
 
 _WRAPPER = Path(__file__).with_name("planted.c")
 _LEAST_PLANTED_NS = 90
