@@ -74,11 +74,8 @@ def ignore_derived_files(results: Path) -> None:
 def save_samples(run_file: Path, records: Iterable[Mapping[str, object]]) -> None:
     """Raw readings go beside the run, where git ignores them. No report needs them."""
     ignore_derived_files(run_file.parent.parent)
-    text = (
-        "[\n"
-        + ",\n".join(json.dumps(record, separators=(",", ":")) for record in records)
-        + "\n]\n"
-    )
+    lines = ",\n".join(json.dumps(record, separators=(",", ":")) for record in records)
+    text = f"[\n{lines}\n]\n"
     write_atomically(run_file.with_suffix(SAMPLES_SUFFIX), gzip.compress(text.encode(), 3, mtime=0))
 
 

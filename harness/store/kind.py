@@ -10,13 +10,14 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from harness.model.errors import InputError
 from harness.model.run import Cycles
+from harness.results.filter import File
 from harness.system.files import read_text, write_atomically
 
 SEAL = b'"crc32": "%08x"\n}\n'
@@ -26,17 +27,7 @@ MAX_NUMBER = 10**18
 _UNBOUNDED = ("seed", "parameters", "renyi_divergence")
 
 
-class Identified(Protocol):
-    """A record that is stored under its machine and id."""
-
-    @property
-    def machine(self) -> str: ...
-    @property
-    def id(self) -> str: ...
-
-
 Record = TypeVar("Record")
-Stored = TypeVar("Stored", bound=Identified)
 
 
 @dataclass(frozen=True)
@@ -89,10 +80,10 @@ class Kind(Generic[Record]):
         write_atomically(path, self.encode(record))
         return path
 
-    def path_of(self: "Kind[Stored]", results: Path, record: Stored) -> Path:
+    def path_of(self: "Kind[File]", results: Path, record: File) -> Path:
         return results / folder_name(record.machine) / f"{record.id}{self.suffix}"
 
-    def save(self: "Kind[Stored]", results: Path, record: Stored) -> Path:
+    def save(self: "Kind[File]", results: Path, record: File) -> Path:
         return self.write(self.path_of(results, record), record)
 
     def paths(
@@ -105,8 +96,8 @@ class Kind(Generic[Record]):
         return sorted(path for path in found if path.name.endswith(self.suffix))
 
     def read_all(
-        self: "Kind[Stored]", results: Path, on_unreadable: Callable[[str], None]
-    ) -> Iterator[Stored]:
+        self: "Kind[File]", results: Path, on_unreadable: Callable[[str], None]
+    ) -> Iterator[File]:
         """Every record, once. A file or folder that cannot be read is named and passed over."""
         seen = set()
         for path in self.paths(results, on_unreadable):

@@ -10,7 +10,7 @@ from psycopg import sql
 from psycopg.conninfo import make_conninfo
 
 from harness.model.errors import InputError, MachineError
-from harness.store.kind import Identified
+from harness.results.filter import Stored
 from harness.store.postgres.address import Address
 from harness.store.postgres.migrations import RELEASE, hold_tables, migrate
 from harness.store.postgres.topic import Row, Topic
@@ -52,7 +52,7 @@ class Database:
         found = self.connection.execute(query, [topic.name, machine, id_]).fetchone()
         return found and topic.kind and topic.kind.decode(found[0], f"{id_} of {machine}")
 
-    def add(self, topic: Topic, record: Identified) -> bool:
+    def add(self, topic: Topic, record: Stored) -> bool:
         """False if it is there already. Of several writers, the others wait for the first."""
         assert topic.kind
         with self._writing_document(record.machine, record.id):

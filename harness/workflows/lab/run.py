@@ -1,6 +1,5 @@
 """`harness run --lab` and `--scheduler`: one run on each machine, stored here as it arrives."""
 
-import gzip
 import json
 import shlex
 import tempfile
@@ -165,7 +164,8 @@ def _store(results: Path, measured: _Measured, progress: Progress) -> MachineErr
     try:
         path = store.save(results, measured.run)
         if measured.samples:
-            store.save_samples(path, json.loads(gzip.decompress(measured.samples)))
+            store.ignore_derived_files(results)
+            write_atomically(path.with_suffix(store.SAMPLES_SUFFIX), measured.samples)
     except MachineError as error:
         return error
     progress.note(f"Stored in {path}")

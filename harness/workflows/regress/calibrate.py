@@ -2,8 +2,8 @@
 
 import random
 import time
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import mean, median
@@ -58,41 +58,10 @@ def calibrate(
     progress: Progress = SILENT,
 ) -> Calibration:
     """`source` is a revision or a path; by default, the catalog and what `selection` brings."""
-    if source is None:
-        named = selection.selectors or selection.params or selection.externals
-        ours = replace(selection, libraries=LibraryChoice(wanted=False))
-        chosen = select(ours, progress) if named else _one_of_each_family(catalogued())
-        return _calibrate(chosen, options, slowdowns, gates, progress)
-    with open_side(locate(source), selection, progress) as side:
-        if side.fault:
-            raise HarnessError(f"{side.place.label} does not build: {side.fault}")
-        found = side.implementations
-        if selection.selectors:
-            chosen = choose(selection.selectors, found, lambda i: names_of(i.scheme, i.backend))
-        else:
-            chosen = _one_of_each_family(found)
-        return _calibrate(chosen, options, slowdowns, gates, progress)
-
-
-def _one_of_each_family(implementations: Sequence[Implementation]) -> list[Implementation]:
-    """Its first set, with the widest back end that runs here: layout moves vector code most."""
-    chosen: dict[str, Implementation] = {}
-    for found in implementations:
-        first = chosen.get(found.scheme.family, found)
-        if first.scheme.id == found.scheme.id and not obstacle(found):
-            chosen[found.scheme.family] = found
-    return list(chosen.values() or implementations)
-
-
-def _calibrate(
-    implementations: Sequence[Implementation],
-    options: GateOptions,
-    slowdowns: Sequence[float],
-    gates: int,
-    progress: Progress,
-) -> Calibration:
-    effort = EFFORTS[options.timing.effort]
-    with start_job(implementations, options.timing, effort, progress) as job:
+    with (
+        _chosen(source, selection, progress) as chosen,
+        start_job(chosen, options.timing, EFFORTS[options.timing.effort], progress) as job,
+    ):
         originals = _originals(job)
         if (neighbour := neighbour_of(job.core)) is None:
             progress.note("There is no other core to keep busy.")
@@ -118,6 +87,35 @@ def _calibrate(
     tallies = tuple(_tally(groups[key]) for key in sorted(groups))
     names = tuple(originals)[: (gates + 1) // 2]
     return Calibration(names, tallies, options.threshold, job.clock, job.seed)
+
+
+@contextmanager
+def _chosen(
+    source: str | None, selection: Selection, progress: Progress
+) -> Iterator[list[Implementation]]:
+    if source is None:
+        named = selection.selectors or selection.params or selection.externals
+        ours = replace(selection, libraries=LibraryChoice(wanted=False))
+        yield select(ours, progress) if named else _one_of_each_family(catalogued())
+        return
+    with open_side(locate(source), selection, progress) as side:
+        if side.fault:
+            raise HarnessError(f"{side.place.label} does not build: {side.fault}")
+        found = side.implementations
+        if selection.selectors:
+            yield choose(selection.selectors, found, lambda i: names_of(i.scheme, i.backend))
+        else:
+            yield _one_of_each_family(found)
+
+
+def _one_of_each_family(implementations: Sequence[Implementation]) -> list[Implementation]:
+    """Its first set, with the widest back end that runs here: layout moves vector code most."""
+    chosen: dict[str, Implementation] = {}
+    for found in implementations:
+        first = chosen.get(found.scheme.family, found)
+        if first.scheme.id == found.scheme.id and not obstacle(found):
+            chosen[found.scheme.family] = found
+    return list(chosen.values() or implementations)
 
 
 def _trial(originals: Sequence[_Original], number: int, slowdown: float, shared: bool) -> _Trial:

@@ -1,5 +1,6 @@
 """The sides of a gate, each a revision, a path or the working tree, and how their code pairs up."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -61,7 +62,7 @@ def locate(text: str | None) -> Place:
     if not text.strip():
         raise InputError("a side is empty; give a git revision or a path")
     path = Path(text)
-    if _exists(path):
+    if os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         if not text.startswith(("/", ".")) and _is_revision(text):
             raise InputError(f"{text!r} is both a path and a revision; write ./{text} or {text}^0")
         return Place(text, path=path)
@@ -69,13 +70,6 @@ def locate(text: str | None) -> Place:
         raise InputError(f"{text}: no such file or directory")
     repository = current_repository(f"the revision {text!r}")
     return at_commit(repository, repository.commit(text.strip()), text.strip())
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:
-        return False
 
 
 def _is_revision(text: str) -> bool:
