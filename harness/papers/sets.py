@@ -26,9 +26,10 @@ def parameters(cell: Cell, model: type[P]) -> P:
 
 
 def cell_lwe(cell: Cell) -> Lwe:
-    found = parameters(cell, Parameters).lwe
+    found = parameters_of(schemes()[cell.scheme])
     assert found
-    return found
+    assert found.lwe
+    return found.lwe
 
 
 def message_bytes(cell: Cell, known_cause: str | None = None) -> Recomputed:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from harness.model.candidate import Findings
 from harness.model.grouping import named_few
 from harness.model.run import Check
-from harness.reports.tables.model import Column, Columns, Document, Paragraph, Table, plain
+from harness.reports.tables.model import Columns, Document, Paragraph, Table
 
 
 def records(checked: Sequence[Findings]) -> list[dict[str, object]]:
@@ -33,9 +33,7 @@ def document(checked: Sequence[Findings]) -> Document:
         *([builds] if len({cell.text for cell in builds.cells}) > 1 else []),
         of.text("status", _verdict),
         *(
-            Column(
-                found[0].name, [plain(f.status.replace("failed", "FAILED")) for f in found], True
-            )
+            Columns(found).text(found[0].name, lambda c: c.status.replace("failed", "FAILED"))
             for found in zip(*(result.constant_time for result in checked), strict=True)
         ),
         of.figure("passed", lambda r: sum(c.status == "ok" for c in r.checks)),

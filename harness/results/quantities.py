@@ -8,12 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from harness.analysis.link import Link, packets
-from harness.model.estimate import Estimate
-from harness.model.run import Entry, Run, Series
-from harness.model.scheme import Scheme
 from harness.results.constant_time import verdict
 from harness.results.groups import NEVER_UNDISTURBED
 from harness.results.result import MAIN_OPERATIONS, SETUP, Result
@@ -38,23 +35,13 @@ class Type(Enum):
         self.pandas, self.sql = pandas, sql
 
 
-class Subject(NamedTuple):
+class Subject:
     """What a getter reads from: one operation of one result."""
 
-    result: Result
-    run: Run
-    scheme: Scheme
-    entry: Entry
-    estimate: Estimate | None
-    operation: str
-    series: Series | None
-
-
-def _subject(result: Result, operation: str) -> Subject:
-    series = result.series.get(operation)
-    return Subject(
-        result, result.run, result.scheme, result.entry, result.estimate, operation, series
-    )
+    def __init__(self, result: Result, operation: str) -> None:
+        self.result, self.operation = result, operation
+        self.run, self.scheme, self.entry = result.run, result.scheme, result.entry
+        self.estimate, self.series = result.estimate, result.series.get(operation)
 
 
 @dataclass(frozen=True)
@@ -85,7 +72,7 @@ class Quantity:
         return self.type in (Type.COUNT, Type.REAL)
 
     def value(self, result: Result, operation: str = "exchange") -> Value:
-        return self.read(_subject(result, operation))
+        return self.read(Subject(result, operation))
 
     def read(self, subject: object) -> Value:
         if not isinstance(self.getter, str):
@@ -150,10 +137,6 @@ def _secret_key(s: Subject) -> Value:
 
 def _libraries(s: Subject) -> Value:
     return ", ".join(f"{name} {version}" for name, version in s.entry.libraries.items()) or None
-
-
-def _summed(s: Subject) -> Value:
-    return s.result.summed and s.operation == "exchange"
 
 
 def _cycles_reason(s: Subject) -> Value:
@@ -237,7 +220,8 @@ QUANTITIES = [
     Quantity("cycles_ns", "undisturbed time", _REAL, _OP, "series.cycles.ns", "ns", style=".0f"),
     Quantity("cycles_basis", "basis of cycles", _TEXT, "run", "run.clock.cycles_basis"),
     Quantity("cycles_reason", "why no cycles", _TEXT, _OP, _cycles_reason),
-    Quantity("summed", "sum of operations", _FLAG, _OP, _summed),
+    Quantity("summed", "sum of operations", _FLAG, _OP,
+             lambda s: s.result.summed and s.operation == "exchange"),
     Quantity("exchange_bytes", "pk + ct", _COUNT, "scheme", _of_messages(int.__add__), "bytes"),
     Quantity("packets", "packets", _COUNT, "scheme", _of_messages(Link().packets), detailed=True),
     Quantity("constant_time", "constant-time check", _TEXT, _BUILD, lambda s: verdict(s.entry)),
@@ -251,9 +235,9 @@ def quantity(name: str) -> Quantity:
 
 def records_of(result: Result) -> Iterator[Record]:
     """One for each operation. A result without times still has those of the main operations."""
-    whole = _subject(result, "exchange")
+    whole = Subject(result, "exchange")
     shared: Record = {q.name: None if q.scope == _OP else q.read(whole) for q in QUANTITIES}
     varying = [q for q in QUANTITIES if q.scope == _OP]
     for operation in result.series or MAIN_OPERATIONS:
-        subject = _subject(result, operation)
+        subject = Subject(result, operation)
         yield shared | {q.name: q.read(subject) for q in varying}

@@ -161,31 +161,27 @@ def _ranked(options: Sequence[Option], group: Group, policy: Policy, link: Link)
     def objective(cost: Cost) -> Interval:
         return cost.server_ms if by_server else cost.handshake_ms(link)
 
+    schemes = grouped(options, lambda option: option.result.scheme.id)
     passing = [(option, option.cost) for option in options if option.cost and not option.unmet]
     passing.sort(key=lambda pair: (objective(pair[1]).centre, pair[0].result.scheme.id))
-    best: dict[str, tuple[Option, Cost]] = {}
-    for option, cost in passing:
-        best.setdefault(option.result.scheme.id, (option, cost))
-    costs = [cost for _, cost in best.values()]
-    handshake = ranks([cost.handshake_ms(link) for cost in costs])
-    server = ranks([cost.server_ms for cost in costs])
-    front = pareto_front([(c.client_bytes + c.server_bytes, c.compute_ms) for c in costs])
+    best = [pairs[0] for pairs in grouped(passing, lambda pair: pair[0].result.scheme.id).values()]
+    costs = {option.result.scheme.id: cost for option, cost in best}
+    handshake = ranks([cost.handshake_ms(link) for _, cost in best])
+    server = ranks([cost.server_ms for _, cost in best])
+    front = pareto_front([(c.client_bytes + c.server_bytes, c.compute_ms) for _, c in best])
     placed = [
         Placed(option, cost, h, s, s if by_server else h, on_front)
-        for (option, cost), h, s, on_front in zip(
-            best.values(), handshake, server, front, strict=True
-        )
+        for (option, cost), h, s, on_front in zip(best, handshake, server, front, strict=True)
     ]
-    schemes = grouped(options, lambda option: option.result.scheme.id)
     return Advice(
         group=group,
         policy=policy,
         link=link,
         placed=sorted(placed, key=lambda place: place.rank),
         excluded=[
-            min(builds, key=_distance) for name, builds in schemes.items() if name not in best
+            min(builds, key=_distance) for name, builds in schemes.items() if name not in costs
         ],
-        reigns=_reigns({name: cost for name, (_, cost) in best.items()}, link),
+        reigns=_reigns(costs, link),
         remedies=[] if placed else _remedies(options),
     )
 
@@ -205,10 +201,8 @@ def _reigns(costs: dict[str, Cost], link: Link) -> list[Reign]:
     least, most = SEARCHED_MBPS
     grid = [least * (most / least) ** (step / _STEPS) for step in range(_STEPS + 1)]
     winners = [(bandwidth, winner(bandwidth)) for bandwidth in grid]
-    starts = [
-        winners[0],
-        *(s for low, high in pairwise(winners) for s in _between(low, high, winner)),
-    ]
+    starts = [winners[0]]
+    starts += [start for low, high in pairwise(winners) for start in _between(low, high, winner)]
     return [Reign(name, start, end) for (start, name), (end, _) in pairwise([*starts, (most, "")])]
 
 

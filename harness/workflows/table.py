@@ -14,7 +14,7 @@ from harness.reports.summary import summary
 from harness.reports.tables.compose import compose
 from harness.reports.tables.grid import Shape, grid_of
 from harness.reports.tables.model import Document, Table
-from harness.reports.tables.tls import tls_table
+from harness.reports.tls import tls_table
 from harness.results.filter import Filter
 from harness.results.groups import groups_of, shown
 from harness.results.quantities import Record, records_of

@@ -9,8 +9,7 @@ from harness.model.policy import Policy
 from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.tls import handshake_figure, server_figure
 from harness.reports.recommendation import messages
-from harness.reports.tables.tls import tls_table
-from harness.reports.tls import tls_warnings
+from harness.reports.tls import tls_table, tls_warnings
 from harness.results.groups import results_of
 from harness.results.recommend import advise
 from harness.results.tls import TLS_QUANTITIES, tls_records, tls_results

@@ -122,8 +122,7 @@ def _values(given: list[Partner] | list[Signer] | None) -> list[Any]:
 
 
 def _show(run: "TlsRun", link: "Link", output_format: Format, details: bool) -> None:
-    from harness.reports.tables.tls import tls_table
-    from harness.reports.tls import tls_warnings
+    from harness.reports.tls import tls_table, tls_warnings
     from harness.results.tls import tls_records, tls_results
 
     found = tls_results(run)

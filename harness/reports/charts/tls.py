@@ -13,7 +13,6 @@ from harness.reports.charts.figure import Figure, Mark, Spec, View, name_of, nam
 from harness.reports.charts.rows import dot, dot_chart, log_extent
 from harness.reports.charts.times import microseconds, unranked_note
 from harness.reports.charts.vega import INTERVALS, SHAPES, at, styles_for
-from harness.reports.tables import tls as tables
 from harness.reports.tables.model import Column, Columns
 from harness.reports.tables.rounding import rounded
 from harness.results.tls import Side, TlsResult, tls_groups
@@ -35,9 +34,9 @@ def handshake_figure(evidence: Evidence) -> Figure | None:
             label = f"{setting}, {measure}" if len(groups) > 1 else setting
             views.append(_view(label, title, marks, unranked_note(absent)))
     spec = dot_chart(at("xTitle"), styles_for(_SIDES, SHAPES), joined=True)
-    notes = [*tables.handshake_notes(results, Link()), *tls.tls_problems(evidence.tls)]
+    notes = [*tls.handshake_notes(results, Link()), *tls.tls_problems(evidence.tls)]
     notes += [INTERVALS, *tls.handshake_warnings(results)]
-    return _figure(results, spec, views, tables.handshake_columns(results, Link()), notes)
+    return _figure(results, spec, views, tls.handshake_columns(results, Link()), notes)
 
 
 def server_figure(evidence: Evidence) -> Figure | None:
@@ -49,8 +48,8 @@ def server_figure(evidence: Evidence) -> Figure | None:
         for setting, found in grouped(results, _setting).items()
     ]
     spec = dot_chart(at("xTitle"), styles_for(PAGES.values(), SHAPES), row_height=26)
-    notes = [tables.LOADS, _LIMITS, INTERVALS, *tls.server_warnings(results)]
-    return _figure(results, spec, views, tables.load_columns(results, details=True), notes)
+    notes = [tls.LOADS, _LIMITS, INTERVALS, *tls.server_warnings(results)]
+    return _figure(results, spec, views, tls.load_columns(results, details=True), notes)
 
 
 def _figure(

@@ -38,7 +38,7 @@ def _unit(finding: Finding, judgement: Judgement) -> str | None:
     return judgement.clock.unit if finding.quantity == "time" else "bytes"
 
 
-def subject(finding: Finding) -> str:
+def _subject(finding: Finding) -> str:
     """What was compared, such as `encaps` or `encaps stack_bytes`."""
     if finding.quantity == "time":
         return finding.operation
@@ -67,7 +67,7 @@ def remark(finding: Finding) -> str:
 def sentence(finding: Finding) -> str:
     figures = [change(finding), interval(finding), remark(finding)]
     said = "; ".join(text for text in figures if text not in ("", MISSING))
-    return f"{finding.name} {subject(finding)}: {finding.verdict}" + (f" ({said})" if said else "")
+    return f"{finding.name} {_subject(finding)}: {finding.verdict}" + (f" ({said})" if said else "")
 
 
 def render_verdict(output_format: str, judgement: Judgement, width: int, *, details: bool) -> str:
@@ -132,7 +132,7 @@ def _table(findings: Sequence[Finding]) -> Table:
     of = Columns(findings)
     columns = [
         of.text("implementation", lambda finding: finding.name),
-        of.text("what", subject),
+        of.text("what", _subject),
         of.figure("change", change),
         of.figure("interval", interval),
         of.text("verdict", lambda finding: finding.verdict),
@@ -179,7 +179,7 @@ def verdict_junit(judgement: Judgement) -> str:
     tags = []
     for finding in judgement.findings:
         if finding.gated or finding.quantity != "time":  # a component is named by its operations
-            names = {"classname": printable(finding.name), "name": printable(subject(finding))}
+            names = {"classname": printable(finding.name), "name": printable(_subject(finding))}
             case = ElementTree.SubElement(suite, "testcase", names)
             tags.append(tag := _junit_tag(finding))
             text = printable(sentence(finding))
