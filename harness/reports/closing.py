@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from harness.model.grouping import named_few
 from harness.reports.provenance import distinct
@@ -32,6 +33,7 @@ def _choices(group: Group) -> Iterator[Block]:
         return
     of = Columns(rows)
     results = Columns([result for _, _, result in rows])
+    *times, real_time = exchange_columns(group, results)
     yield Table(
         [
             of.figure("bits", lambda row: f"≥{row[0].least_bits}"),
@@ -40,7 +42,8 @@ def _choices(group: Group) -> Iterator[Block]:
         ],
         [
             results.text("notion", lambda r: r.scheme.notion if r else None),
-            *exchange_columns(group, results),
+            *times,
+            replace(real_time, spare=True),
             results.figure("bytes", lambda r: quantity("exchange_bytes").text(r) if r else None),
         ],
         fit="drop",

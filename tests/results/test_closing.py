@@ -134,3 +134,10 @@ def test_a_scheme_that_a_busy_core_kept_from_winning_is_named(busy, warned):
     series = tuple(replace(s, cycles=None) if s.entry == entry else s for s in run.series)
     text = " ".join(as_text(closing(group_of(replace(run, series=series))), 200))
     assert (f"WARNING: {busy}/ref may be faster" in text, "WARNING" in text) == (warned, warned)
+
+
+def test_a_narrow_terminal_keeps_the_sizes_that_the_smallest_is_chosen_by():
+    def titles(width):
+        return next(x for x in as_text(closing(group_of(run_of())), width) if "notion" in x)
+
+    assert titles(len(titles(200)) - 1).split()[-3:] == ["exchange", "±%", "bytes"]
