@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from harness.analysis.statistics import Interval, failure_upper_bound
 from harness.model.campaign import Campaign, Observed
 from harness.model.estimate import Estimate
+from harness.model.grouping import named_few
 from harness.model.run import Entry
 from harness.model.scheme import Scheme
 from harness.reports.charts import vega
@@ -14,7 +15,7 @@ from harness.reports.charts.evidence import Evidence
 from harness.reports.charts.figure import Figure, Mark, View, name_of, named_table
 from harness.reports.charts.rows import dot, dot_chart, in_use
 from harness.reports.charts.security import CLAIMED, COMPUTED, COMPUTED_BOUND
-from harness.reports.charts.times import runs_text, some
+from harness.reports.charts.times import runs_text
 from harness.reports.charts.vega import Style
 from harness.reports.tables.model import Cell, Column
 
@@ -76,8 +77,8 @@ def figure(evidence: Evidence) -> Figure | None:
     views = [View("all", "all", marks, {"xDomain": [least, -least / 100], "xTicks": ticks})]
     spec = dot_chart(_AXIS, in_use(_STYLES, views), scale="linear", row_height=22)
     source = runs_text(result.run for result in reversed(evidence.results))
-    if studies := some([campaign.id for campaign in campaigns.values()]):
-        source += f" Failure studies {', '.join(studies)}."
+    if studies := named_few([campaign.id for campaign in campaigns.values()]):
+        source += f" Failure studies {studies}."
     table = named_table([scheme for scheme, _ in rows], columns, "Scheme")
     return Figure(spec, views, _CAPTION, source, table)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from harness.analysis.statistics import Interval
+from harness.model.grouping import named_few
 from harness.model.run import Run
 from harness.reports.provenance import build_text, clock_text, distinct, noise_warning
 from harness.reports.tables.model import Cell, Column, Columns
@@ -12,8 +13,6 @@ from harness.reports.text import MISSING, compact
 from harness.results.groups import NEVER_UNDISTURBED, Group
 from harness.results.quantities import Quantity, Type
 from harness.results.result import SUM_NOTE, Result
-
-_NAMED = 3
 
 
 def positive_time(group: Group, result: Result, operation: str = "exchange") -> Interval | None:
@@ -87,14 +86,14 @@ def unranked(group: Group) -> list[str]:
 
 
 def unranked_note(names: Sequence[str]) -> str:
-    return f"Never undisturbed, and so not ranked: {', '.join(some(names))}." if names else ""
+    return f"Never undisturbed, and so not ranked: {named_few(names)}." if names else ""
 
 
 def source_of(group: Group) -> str:
     """Where the figures come from and which are missing, for under a chart."""
-    where = [group.runs[0].environment.cpu or "processor unknown", *some(builds_of(group))]
+    where = [group.runs[0].environment.cpu or "processor unknown", named_few(builds_of(group))]
     parts = [
-        f"{group.label}: {'; '.join(where)}.",
+        f"{group.label}: {'; '.join(filter(None, where))}.",
         clock_text(group),
         runs_text(group.runs, noise_matters=not group.by_cycles),
         *group.warnings,
@@ -104,15 +103,9 @@ def source_of(group: Group) -> str:
     return " ".join(filter(None, parts))
 
 
-def some(texts: Sequence[str]) -> list[str]:
-    """The first few, and how many more there are."""
-    more = len(texts) - _NAMED
-    return [*texts[:_NAMED], *([f"{more} more"] if more > 0 else [])]
-
-
 def runs_text(runs: Iterable[Run], *, noise_matters: bool = False) -> str:
     names = distinct(run_text(run, noise_matters=noise_matters) for run in runs)
-    return f"{'Runs' if len(names) > 1 else 'Run'} {', '.join(some(names))}." if names else ""
+    return f"{'Runs' if len(names) > 1 else 'Run'} {named_few(names)}." if names else ""
 
 
 def run_text(run: Run, *, noise_matters: bool) -> str:
