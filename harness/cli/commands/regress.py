@@ -1,4 +1,5 @@
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from harness.model.errors import InputError
 from harness.model.verdict import Judgement
 
 PANEL = "Guard"
-_CALIBRATION = "Calibration"
+_calibration_option = partial(typer.Option, rich_help_panel="Calibration")
 _GATES = {"quick": 6, "default": 20, "thorough": 100}
 _SLOWDOWNS = ("3%", "5%", "10%")
 
@@ -67,29 +68,26 @@ def command(
     details: options.Details = False,
     calibrating: Annotated[
         bool,
-        typer.Option(
+        _calibration_option(
             "--calibrate",
             help="Count this machine's false alarms, and the planted slowdowns that it catches.",
-            rich_help_panel=_CALIBRATION,
         ),
     ] = False,
     gates: Annotated[
         int | None,
-        typer.Option(
+        _calibration_option(
             min=1,
             max=10_000,
             metavar="N",
             help="For the same source, and for each slowdown. Default: 20.",
-            rich_help_panel=_CALIBRATION,
         ),
     ] = None,
     slowdowns: Annotated[
         list[str] | None,
-        typer.Option(
+        _calibration_option(
             "--slowdown",
             metavar="PERCENT",
             help="A slowdown to plant. Repeatable. Default: 3%, 5% and 10%.",
-            rich_help_panel=_CALIBRATION,
         ),
     ] = None,
     results: options.UnusedResults = None,

@@ -1,5 +1,6 @@
 import sys
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from harness.cli.output import WIDTH_WITHOUT_TERMINAL, terminal_width, warn, wri
 from harness.model.errors import InputError
 
 PANEL = "Explore"
-_SHAPE = "Shape"
+_shape_option = partial(typer.Option, rich_help_panel="Shape")
 
 
 class TableFormat(StrEnum):
@@ -70,37 +71,33 @@ def command(
     matrix: options.Matrix = False,
     rows: Annotated[
         Rows | None,
-        typer.Option(
+        _shape_option(
             case_sensitive=False,
             metavar="KIND",
             help="implementation, build, or scheme: its fastest back end, but one that may leak"
             " only if no other was timed.",
-            rich_help_panel=_SHAPE,
         ),
     ] = None,
     columns: Annotated[
         list[str] | None,
-        typer.Option(
+        _shape_option(
             metavar="NAMES",
             help="Operations, components, sizes and estimates, such as encaps,gen_a,pk_bytes.",
-            rich_help_panel=_SHAPE,
         ),
     ] = None,
     baseline: Annotated[
         str | None,
-        typer.Option(
+        _shape_option(
             metavar="SELECTOR",
             help="Add ratios to this scheme or implementation; '*/ref' is each scheme's own.",
-            rich_help_panel=_SHAPE,
         ),
     ] = None,
     unit: Annotated[
         TimeUnit | None,
-        typer.Option(
+        _shape_option(
             case_sensitive=False,
             help="Real time in place of cycles or ticks. Undisturbed cycles become the time that"
             " they took.",
-            rich_help_panel=_SHAPE,
         ),
     ] = None,
 ) -> None:
