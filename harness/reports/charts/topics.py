@@ -85,7 +85,7 @@ TOPICS = {
     "history": Topic(
         "History",
         "History",
-        "one implementation measured twice on one machine, both times in cycles or both without",
+        "one implementation measured twice on one machine, with the same kind of figure",
         history.figure,
     ),
 }
