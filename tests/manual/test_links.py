@@ -30,6 +30,13 @@ def test_every_link_has_a_target(page):
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
+def test_the_architecture_names_only_files_that_exist():
+    names = re.findall(r"`([\w./-]+(?:\.py|\.sql|/))`", prose(ROOT / "docs/architecture.md"))
+    places = (ROOT, ROOT / "harness", ROOT / "harness/results", ROOT / "tests/released")
+    assert len(names) > 20
+    assert [name for name in names if not any((at / name).exists() for at in places)] == []
+
+
 def test_the_readme_leads_to_every_page():
     readme = ROOT / "README.md"
     assert not set(PAGES) - {readme, *(ROOT / name for name, _ in links(readme))}
