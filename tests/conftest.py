@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.support.environment import ROOT
 
+pytest.register_assert_rewrite("tests.released.cases")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -35,7 +35,9 @@ def summary(
 
 
 def _section(group: Group, results: Sequence[Result], details: bool) -> Iterator[Block]:
-    yield Heading(f"{group.label}: {group.statistic()} times in {group.unit()}, sizes in bytes")
+    yield Heading(
+        f"{group.kind.machine}: {group.statistic()} times in {group.unit()}, sizes in bytes"
+    )
     if timed := [result for result in results if result.series]:
         builds = distinct(build_text(result.entry) for result in timed if result.entry.compiler)
         builds = builds if len(builds) > 1 else []

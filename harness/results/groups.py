@@ -204,7 +204,8 @@ def fallback_warning(with_cycles: int, timed: int, measure: str) -> str:
     return (
         f"WARNING: {with_cycles} of {timed} timed rows had an undisturbed core, too few to rank by"
         f" cycles. All figures are plain {measure}, which other work on the machine distorts."
-        " Measure again at a quieter time, or with a larger --max-seconds."
+        " Measure again at a quieter time or with a larger --max-seconds, or choose an earlier"
+        " run with --run."
     )
 
 

@@ -65,9 +65,8 @@ def test_run_stores_what_it_prints_and_names_no_user_host_or_path(tmp_path):
     for private in (str(tmp_path), str(ROOT), f'"{getpass.getuser()}"', f'"{platform.node()}"'):
         assert private not in text
     samples = json.loads(gzip.decompress(path.with_suffix(".samples.json.gz").read_bytes()))
-    assert (
-        sum(len(s["readings"]) for s in samples if s["operation"] == "exchange") == whole["samples"]
-    )
+    of_rounds = [s for s in samples if s["operation"] == "exchange" and not s["revisit"]]
+    assert sum(len(s["readings"]) for s in of_rounds) == whole["samples"]
 
     assert records("table", "--results", tmp_path) == rows
     table = harness(

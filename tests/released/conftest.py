@@ -1,8 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.released.cases")
-
-from tests.released.cases import furnish  # noqa: E402
+from tests.released.cases import furnish
 
 
 @pytest.fixture(scope="session")

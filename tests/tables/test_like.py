@@ -17,7 +17,7 @@ SETTINGS = Settings("thorough", 7, 25, 1000, 10**6, ("-O2 -march=native -fno-plt
 
 
 class Notes(list):
-    note = list.append
+    note = warn = list.append
 
 
 def test_a_run_is_repeated_from_its_file_alone(tmp_path):
