@@ -1,5 +1,8 @@
 """Which core is timed."""
 
+from statistics import fmean
+
+from harness.measure.timing import Observation
 from harness.model.errors import InputError
 from harness.system.cpu import ALIKE, core_rank, core_times, describe_core
 from harness.system.processes import usable_cores
@@ -26,11 +29,24 @@ def _is_like(core: int, fastest: int) -> bool:
 class CoreSearch:
     """Looks for a core without a busy neighbour, unless the user has named one."""
 
-    def __init__(self, wanted: int | None) -> None:
-        self.core = chosen_core(wanted)
+    def __init__(self, wanted: int | None, width: float = 0) -> None:
+        self.core, self._width = chosen_core(wanted), width
+        self._quiet: list[bool] = []
         alike = (core for core in usable_cores() if _is_like(core, self.core))
         self._choices = list(alike) if wanted is None else [wanted]
         self._times = core_times()
+
+    @property
+    def quiet_share(self) -> float:
+        return fmean(self._quiet or [True])
+
+    def after(self, process: Observation) -> int:
+        """The core for the next process: the same, unless this one was disturbed."""
+        self._width = max(self._width, process.gauges.sustained_width)
+        self._quiet.append(process.is_quiet(self._width))
+        if not self._quiet[-1]:
+            self.move()
+        return self.core
 
     def move(self) -> None:
         """To the next core of the same kind that has been mostly idle since the last call."""

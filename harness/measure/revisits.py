@@ -13,7 +13,7 @@ from harness.measure.cycles import QuietCore
 from harness.measure.timing import Observation, Wait
 from harness.model.progress import Progress
 
-PATIENCE_NS = 250_000_000
+PATIENCE_NS = 125_000_000
 """For which one process waits for an undisturbed core, before another core is tried."""
 _TURN_SECONDS = 0.05
 """About the cost of a turn, which each row is charged in advance."""
@@ -49,6 +49,11 @@ class Goal:
     @property
     def seconds_left(self) -> float:
         return self.started + self.seconds - time.monotonic()
+
+    def ends_rounds(self, quiet_share: float = 1) -> bool:
+        """Whether to stop at the fewest rounds that give an interval. On a noisy machine the
+        time is better spent waiting for an undisturbed core."""
+        return self.seconds_left <= (0.75 * self.seconds if quiet_share < 0.5 else 0)
 
 
 class Need(IntEnum):

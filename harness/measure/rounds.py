@@ -14,9 +14,11 @@ from harness.analysis.disturbance import BEST_PRECISION
 from harness.analysis.statistics import LEAST_PROCESSES
 from harness.build.builder import Built
 from harness.build.layout import relink
+from harness.measure.cores import CoreSearch
 from harness.measure.revisits import Goal
 from harness.measure.runner import PluginError
 from harness.measure.timing import Bench, Observation, Order, Wait, observe
+from harness.measure.widths import known_width
 from harness.model.errors import MachineError
 from harness.model.progress import SILENT, Progress
 from harness.system.files import cache_directory
@@ -117,15 +119,16 @@ def run_rounds(
     """Fills in the subjects as it goes, so that an interruption keeps what was observed.
 
     The subjects of a group share their processes, and so can be compared in pairs.
-    Rounds are numbered from `first`, so that a later call can add to an earlier one. Once
-    the `goal`'s time is up, only the subjects that lack the processes for an interval go on.
+    Rounds are numbered from `first`, so that a later call can add to an earlier one.
+    With a `goal` they leave a core that has a busy neighbour, and may end early.
     """
     chance = random.Random(seed)
     costs = [sum(max(bench.budget_ns, 3 * s.exchange_ns) for s in group) for group in groups]
     progress.stage("Timing", processes * sum(costs))
+    search = CoreSearch(goal.core, known_width(bench.core)) if goal else None
     for number in range(first, first + processes):
         for index in chance.sample(range(len(groups)), len(groups)):
-            late = goal and goal.seconds_left <= 0
+            late = goal and search and goal.ends_rounds(search.quiet_share)
             orders = [
                 (subject, None)
                 for subject in groups[index]
@@ -134,6 +137,8 @@ def run_rounds(
             ]
             for subject, observation in _time_together(bench, orders, chance):
                 subject.observations[number] = observation
+                if search and subject is orders[0][0]:
+                    bench = replace(bench, core=search.after(observation))
             progress.advance(costs[index])
 
 

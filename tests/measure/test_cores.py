@@ -8,7 +8,7 @@ from harness.measure.cores import CoreSearch, chosen_core
 from harness.system import cpu
 from harness.system.machine import describe_environment
 from harness.workflows.preparation import prepare
-from tests.measure.made_up import reply
+from tests.measure.made_up import WIDTH, Machine, reply
 from tests.support.probes import family
 from tests.support.toys import compile_library
 
@@ -141,3 +141,11 @@ def test_a_search_moves_only_to_an_idle_core_of_the_same_kind(tree, wanted, idle
     tree(6, {"proc/stat": stat(*idle_ticks)})
     search.move()
     assert search.core == then
+
+
+def test_the_rounds_leave_a_core_only_after_a_disturbed_process(tree):
+    tree(2, {"proc/stat": "cpu0 0 0 0 0 0 0 0 0\ncpu1 0 0 0 0 0 0 0 0"})
+    search = CoreSearch(None, WIDTH)
+    tree(2, {"proc/stat": stat(900, 0)})
+    processes = (Machine(busy_share=share).process(lambda: 100) for share in (0, 1))
+    assert ([search.after(each) for each in processes], search.quiet_share) == ([1, 0], 0.5)

@@ -112,6 +112,15 @@ def test_a_quiet_machine_spends_little_on_precision_unless_asked(come_back):
     assert EFFORTS["default"].goal(200, None, 7, None).seconds == 7
 
 
+@pytest.mark.parametrize(
+    ("now", "quiet_share", "ends"),
+    [(20, 0, False), (30, 0.4, True), (30, 0.9, False), (100, 1, True)],
+)
+def test_the_rounds_end_early_on_a_noisy_machine(monkeypatch, now, quiet_share, ends):
+    monkeypatch.setattr(revisits.time, "monotonic", lambda: now)
+    assert Goal(0.015, 9, 100, 2, started=0).ends_rounds(quiet_share) is ends
+
+
 def test_a_component_is_timed_again_by_itself(come_back):
     row = Row(Machine()).rounds()
     for seen in row.seen:
