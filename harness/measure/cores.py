@@ -1,7 +1,5 @@
 """Which core is timed."""
 
-from statistics import fmean
-
 from harness.measure.timing import Observation
 from harness.model.errors import InputError
 from harness.system.cpu import ALIKE, core_rank, core_times, describe_core
@@ -31,20 +29,14 @@ class CoreSearch:
 
     def __init__(self, wanted: int | None, width: float = 0) -> None:
         self.core, self._width = chosen_core(wanted), width
-        self._quiet: list[bool] = []
         alike = (core for core in usable_cores() if _is_like(core, self.core))
         self._choices = list(alike) if wanted is None else [wanted]
         self._times = core_times()
 
-    @property
-    def quiet_share(self) -> float:
-        return fmean(self._quiet or [True])
-
     def after(self, process: Observation) -> int:
         """The core for the next process: the same, unless this one was disturbed."""
         self._width = max(self._width, process.gauges.sustained_width)
-        self._quiet.append(process.is_quiet(self._width))
-        if not self._quiet[-1]:
+        if not process.is_quiet(self._width):
             self.move()
         return self.core
 

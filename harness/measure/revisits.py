@@ -1,5 +1,6 @@
 """After the rounds: more processes for the rows that lack undisturbed blocks, or precision."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -44,16 +45,18 @@ class Goal:
     """Of those, what a quiet machine spends on precision alone. A noisy one may spend more."""
     core: int | None = None
     """The only one to use, if the user named it."""
+    round_seconds: float = math.inf
+    """After these, time is better spent on the rows that need it than on further rounds."""
     started: float = field(default_factory=time.monotonic)
 
     @property
     def seconds_left(self) -> float:
         return self.started + self.seconds - time.monotonic()
 
-    def ends_rounds(self, quiet_share: float = 1) -> bool:
-        """Whether to stop at the fewest rounds that give an interval. On a noisy machine the
-        time is better spent waiting for an undisturbed core."""
-        return self.seconds_left <= (0.75 * self.seconds if quiet_share < 0.5 else 0)
+    @property
+    def ends_rounds(self) -> bool:
+        """Whether to stop at the fewest rounds that give an interval."""
+        return self.seconds_left <= max(self.seconds - self.round_seconds, 0)
 
 
 class Need(IntEnum):
@@ -110,12 +113,12 @@ def revisit(
 ) -> None:
     """Serves the most pressing need first, and within it the rows that have had the least time.
 
-    A row that has had three times its share of the time waits for all others: calls that outlast
+    A row that has had six times its share of the time waits for all others: calls that outlast
     every quiet spell must not use up the run.
     """
     states, search = list(map(_Standing, rows)), CoreSearch(goal.core)
     seen = [each for row in rows for each in row.seen]
-    core, too_long = QuietCore.of(known_width, seen), 3 * goal.seconds / max(len(rows), 1)
+    core, too_long = QuietCore.of(known_width, seen), 6 * goal.seconds / max(len(rows), 1)
     refining = goal.refining_seconds + (1 - (core.share(seen) or 0)) ** 2 * goal.seconds
     stale, shown = states, None
     while (left := goal.seconds_left) > 0:

@@ -39,6 +39,7 @@ class Effort:
     precision: float = 0.015
     limit_seconds: tuple[float, float] = (0, 0)
     """For all the timing, however noisy the machine: with one subject, and with a hundred."""
+    round_seconds: float = math.inf
 
     def goal(
         self, subjects: int, precision: float | None, max_seconds: float | None, core: int | None
@@ -46,9 +47,9 @@ class Effort:
         """Unless the user asks, little time goes on precision: some rows never reach it."""
         least, most = self.limit_seconds
         seconds = max_seconds or least + (most - least) * min(subjects / 100, 1)
-        refining = math.inf if precision or max_seconds else 1.5 * self.least_seconds
+        refining = math.inf if precision or max_seconds else self.least_seconds
         wanted = max(precision or self.precision, BEST_PRECISION)
-        return Goal(wanted, self.processes, seconds, refining, core)
+        return Goal(wanted, self.processes, seconds, refining, core, self.round_seconds)
 
     def within(self, max_seconds: float | None, subjects: int) -> Self:
         """With processes so short that the rounds leave about half of the time."""
@@ -128,7 +129,7 @@ def run_rounds(
     search = CoreSearch(goal.core, known_width(bench.core)) if goal else None
     for number in range(first, first + processes):
         for index in chance.sample(range(len(groups)), len(groups)):
-            late = goal and search and goal.ends_rounds(search.quiet_share)
+            late = goal and goal.ends_rounds
             orders = [
                 (subject, None)
                 for subject in groups[index]

@@ -148,4 +148,4 @@ def test_the_rounds_leave_a_core_only_after_a_disturbed_process(tree):
     search = CoreSearch(None, WIDTH)
     tree(2, {"proc/stat": stat(900, 0)})
     processes = (Machine(busy_share=share).process(lambda: 100) for share in (0, 1))
-    assert ([search.after(each) for each in processes], search.quiet_share) == ([1, 0], 0.5)
+    assert [search.after(each) for each in processes] == [1, 0]

@@ -113,12 +113,14 @@ def test_a_quiet_machine_spends_little_on_precision_unless_asked(come_back):
 
 
 @pytest.mark.parametrize(
-    ("now", "quiet_share", "ends"),
-    [(20, 0, False), (30, 0.4, True), (30, 0.9, False), (100, 1, True)],
+    ("effort", "max_seconds", "ends_at"),
+    [("default", None, 15), ("default", 10, 10), ("thorough", None, 1200)],
 )
-def test_the_rounds_end_early_on_a_noisy_machine(monkeypatch, now, quiet_share, ends):
-    monkeypatch.setattr(revisits.time, "monotonic", lambda: now)
-    assert Goal(0.015, 9, 100, 2, started=0).ends_rounds(quiet_share) is ends
+def test_only_a_default_run_cuts_its_rounds_short(monkeypatch, effort, max_seconds, ends_at):
+    goal = replace(EFFORTS[effort].goal(200, None, max_seconds, None), started=0)
+    for now, ends in [(ends_at - 1, False), (ends_at + 1, True)]:
+        monkeypatch.setattr(revisits.time, "monotonic", lambda now=now: now)
+        assert goal.ends_rounds is ends
 
 
 def test_a_component_is_timed_again_by_itself(come_back):

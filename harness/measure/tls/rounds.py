@@ -59,7 +59,7 @@ def in_rounds(
     chance = random.Random(seed)
     progress.stage(title, rounds * len(trials))
     for number in range(rounds):
-        if goal and goal.ends_rounds() and number >= LEAST_PROCESSES:
+        if goal and goal.ends_rounds and number >= LEAST_PROCESSES:
             return
         for trial in chance.sample(trials, len(trials)):
             if not trial.fault and not trial.server_problem:
