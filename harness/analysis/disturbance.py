@@ -6,10 +6,11 @@ evidence, since the cost of some code really varies. docs/method.md describes th
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, median
+from heapq import nlargest
+from statistics import fmean, median, median_low
 from typing import NamedTuple, Self
 
-from harness.analysis.statistics import Interval, median_interval, stepless_median
+from harness.analysis.statistics import LEAST_PROCESSES, Interval, median_interval, stepless_median
 
 TOLERANCE = 0.02
 """An undisturbed core's width repeats to 0.5%, and a busy sibling thread takes 10% or more."""
@@ -17,6 +18,10 @@ MOST_DRIFT = 0.1
 """Across a block whose clock moved further, there is no telling how long a cycle was."""
 SUSTAINED = 5
 """So many gauges in a row must agree on a width, since a lone one can be a fluke."""
+WITNESSES = 3
+"""So many processes must reach a width before it counts."""
+NEAR = 0.92
+"""Widths this near to each other are not a core with and without a busy sibling."""
 CALIBRATION_ERROR = 0.005
 """What all the processes of a run share, and so cannot show by their spread."""
 BEST_PRECISION = CALIBRATION_ERROR + 0.001
@@ -49,6 +54,19 @@ def sustained_width(gauges: Sequence[Gauge]) -> float:
     return max((run[SUSTAINED // 2] for run in agreeing), default=0)
 
 
+def best_width(known: float, sustained: Sequence[float]) -> float:
+    """The width of an undisturbed core, from what was `known` and each process's greatest.
+
+    The very greatest may be too great: now and then something slows the chains and not the flood.
+    So it is the median of those near the top, and a small gain on `known` needs more processes.
+    """
+    top = min(nlargest(WITNESSES, sustained), default=0)
+    near = [width for width in sustained if width and width >= NEAR * top]
+    if len(near) < WITNESSES or (level := median_low(near)) <= (1 + TOLERANCE / 2) * known:
+        return known
+    return level if known < NEAR * level or len(near) >= LEAST_PROCESSES else known
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Block:
     """What the gauges before, within and after one block of samples show."""
@@ -67,8 +85,8 @@ class Block:
         drifted = max(lengths) > (1 + MOST_DRIFT) * min(lengths)
         return cls(fmean(lengths), 0 if drifted else min(widths), max(widths), per_ns)
 
-    def is_undisturbed(self, best_width: float) -> bool:
-        low, high = (1 - TOLERANCE) * best_width, (1 + TOLERANCE) * best_width
+    def is_undisturbed(self, best: float) -> bool:
+        low, high = (1 - TOLERANCE) * best, (1 + TOLERANCE) * best
         return 0 < low <= self.least_width and self.most_width <= high
 
 

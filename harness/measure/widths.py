@@ -34,9 +34,10 @@ def quiet_core(
     """By the best that these processes or earlier ones have seen, which is kept for later ones."""
     known = known_width(core)
     seen = max((each.gauges.sustained_width for each in observations), default=0)
-    if seen > known:
+    found = QuietCore.of(known, observations)
+    if found.width > known:
         with suppress(MachineError):  # a read-only cache only costs the next run this knowledge
-            write_atomically(_file(core), f"{seen}\n".encode())
+            write_atomically(_file(core), f"{found.width}\n".encode())
     if seen and not known:
         progress.note(
             "This is the first timing on this processor, so a neighbour that never paused would"
@@ -47,7 +48,7 @@ def quiet_core(
             f"A neighbour shared the core throughout: it took in at best {seen:g} instructions a"
             f" cycle, and can take {known:g}. If the hardware has changed, delete {_file(core)}"
         )
-    return QuietCore.of(known, observations)
+    return found
 
 
 def _file(core: int) -> Path:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
-from harness.analysis.disturbance import Block
+from harness.analysis.disturbance import Block, best_width
 from harness.build.runner import build_runner
 from harness.build.toolchain import Toolchain, find_toolchains
 from harness.catalog.openssl import find_libssl
@@ -104,7 +104,7 @@ def _clock_and_noise(runner: Runner, core: int) -> Iterator[Finding]:
     for _ in range(_NOISE_PROCESSES):
         with runner.start() as conversation:
             probes.append(select_clock(conversation.ask, clock.name, core))
-    best = max(known_width(core), *(p.sustained_width for p in probes))
+    best = best_width(known_width(core), [probe.sustained_width for probe in probes])
     gauges = [gauge for probe in probes for gauge in probe.readings]
     quiet = fmean(Block.of([gauge], 1).is_undisturbed(best) for gauge in gauges)
     detail = (

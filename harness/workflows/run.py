@@ -24,7 +24,7 @@ from harness.workflows.screening import Screened
 
 EFFORTS = {
     "quick": Effort("quick", 6, 1.5, 0.3, False, None, 0.03, (2, 45)),
-    "default": Effort("default", 9, 4, 4, False, 3, 0.015, (30, 140), round_seconds=15),
+    "default": Effort("default", 9, 4, 4, False, 3, 0.015, (30, 135), round_seconds=15),
     "thorough": Effort("thorough", 25, 20, 20, True, 10, 0.01, (120, 1200)),
 }
 _LONGEST_CHECKED_EXCHANGE_NS = 50e6

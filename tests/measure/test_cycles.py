@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.analysis.disturbance import Block, Gauge, sustained_width
+from harness.analysis.disturbance import Block, Gauge, best_width, sustained_width
 from harness.measure import widths
 from harness.measure.clock import read_gauges
 from harness.measure.cycles import QuietCore
@@ -62,6 +62,23 @@ def test_any_readings_give_a_gauge(readings):
     assert Gauge.of(*readings).width >= 0
 
 
+@pytest.mark.parametrize(
+    ("known", "sustained", "best"),
+    [
+        (11.75, [12.46, *[11.77] * 500, *[10.4] * 900], 11.75),  # as met on a shared Zen 4
+        (11.75, [*[12.46] * 5, *[10.4] * 900], 11.75),
+        (0, [*[12.46] * 20, *[11.77] * 30, *[10.4] * 900], 11.77),
+        (0, [19, 14, *[11.77] * 9], 11.77),
+        (11.75, [10.4] * 900, 11.75),
+        (10.4, [*[11.77] * 3, *[10.4] * 900], 11.77),
+        (11.3, [11.77] * 6, 11.77),
+        (0, [0] * 9, 0),
+    ],
+)
+def test_the_best_width_follows_pauses_and_not_flukes(known, sustained, best):
+    assert best_width(known, sustained) == best
+
+
 def test_disturbed_blocks_are_left_out_and_the_plain_median_keeps_them():
     machine = Machine(busy_share=0.7)
     processes = [machine.process(lambda: 50_000, blocks=9) for _ in range(9)]
@@ -102,14 +119,17 @@ def test_a_neighbour_that_never_stops_gives_no_figure():
     processes = [machine.process(lambda: 50_000) for _ in range(9)]
     assert cycles_of(processes, known_width=WIDTH) is None
     assert QuietCore.of(WIDTH, processes).share(processes) == 0
-    # With nothing known, one pause is enough to expose it.
-    assert cycles_of([*processes, Machine().process(lambda: 50_000)]) is None
+    # With nothing known, a few pauses expose it.
+    pauses = [Machine(seed).process(lambda: 50_000) for seed in range(3)]
+    assert cycles_of([*processes, *pauses]) is None
 
 
 def test_the_best_width_is_remembered_and_never_lowered(tmp_path, monkeypatch):
     monkeypatch.setenv("HARNESS_CACHE", str(tmp_path))
     monkeypatch.setattr(widths, "_MEASURED", {})
-    quiet, busy = ([Machine(busy_share=share).process(lambda: 100)] for share in (0, 1))
+    quiet, busy = (
+        [Machine(seed, share).process(lambda: 100) for seed in range(3)] for share in (0, 1)
+    )
     notes = []
     progress = SimpleNamespace(note=notes.append)
     assert widths.known_width(0) == 0
@@ -159,7 +179,7 @@ def test_a_counter_is_not_calibrated_and_has_the_rate_of_each_block():
     # Three calls of 6000 cycles at 2 GHz, where scalar code ran at 4.
     blocks, _ = gauges.blocks([6, 7, 3, 0, 3, 3 * (3000 + 400), 3 * (6000 + OVERHEAD)])
     seen = Observation({"exchange": Readings([6000 + OVERHEAD] * 3, blocks)}, gauges, 3, 0, 0)
-    found = cycles_of([seen] * 6)
+    found = cycles_of([seen] * 6, gauges.sustained_width)
     assert (found.median, found.ns, seen.time_ns("exchange")) == (6000, 3000, 3000)
 
 

@@ -44,7 +44,7 @@ from harness.workflows.tls.setting import Offer, Setting, TlsChoice, offers_of, 
 
 EFFORTS = {
     "quick": (Effort("quick", 6, 8, 0.5, False, None, 0.03, (2, 45)), 5),
-    "default": (Effort("default", 9, 20, 4, False, None, 0.015, (30, 140)), 60),
+    "default": (Effort("default", 9, 20, 4, False, None, 0.015, (30, 135)), 60),
     "thorough": (Effort("thorough", 25, 40, 20, False, None, 0.01, (120, 1200)), 400),
 }
 """In process, and the seconds for all of nginx's windows together."""
