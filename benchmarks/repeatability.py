@@ -1,16 +1,17 @@
 """How well default runs of `harness run --all` agree in their cycles.
 
-Usage: python benchmarks/repeatability.py [RUN_FILE...]
+Usage: python benchmarks/repeatability.py [OPTION...]
 
-Without files it makes three runs, and keeps the other cores busy for two thirds of the last.
+It makes three runs with those options, and keeps the other cores busy for two thirds of the last.
 """
 
 import itertools
+import os
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -21,21 +22,36 @@ from harness.system.neighbour import kept_busy
 from harness.system.processes import usable_cores
 
 
-def timed_run(store: Path, busy_seconds: float = 0) -> float:
+def resident_kib(pid: int) -> int:
+    """Of a process and all its descendants; pages that they share count once for each."""
+    try:
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        children = " ".join(p.read_text() for p in Path(f"/proc/{pid}/task").glob("*/children"))
+    except OSError:
+        return 0
+    own = pages * os.sysconf("SC_PAGESIZE") // 1024
+    return own + sum(resident_kib(int(child)) for child in children.split())
+
+
+def timed_run(store: Path, busy: bool) -> str:
+    """Nobody knows how long a run will take, so a neighbour works for 20 s in every 30."""
     command = [sys.executable, "-m", "harness", "run", "--all", "--results", str(store)]
-    start = time.monotonic()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
-        while busy_seconds and run.poll() is None:
-            # Nobody knows how long the run will take, so the neighbour works in spells.
-            with ExitStack() as stack, suppress(subprocess.TimeoutExpired):
-                for core in set(usable_cores()) - {chosen_core(None)}:
+    start, peak = time.monotonic(), 0
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen([*command, *sys.argv[1:]], stdout=quiet, stderr=quiet) as run:
+        for working, seconds in itertools.cycle([(busy, 20), (False, 10)]):
+            with ExitStack() as stack:
+                for core in set(usable_cores()) - {chosen_core(None)} if working else ():
                     stack.enter_context(kept_busy(core))
-                run.wait(busy_seconds)
-            with suppress(subprocess.TimeoutExpired):
-                run.wait(busy_seconds / 2)
+                end = time.monotonic() + seconds
+                while run.poll() is None and time.monotonic() < end:
+                    peak = max(peak, resident_kib(run.pid))
+                    time.sleep(0.25)
+            if run.poll() is not None:
+                break
     if run.returncode:
-        sys.exit(f"{' '.join(command[2:5])} ended with status {run.returncode}")
-    return time.monotonic() - start
+        sys.exit(f"harness run ended with status {run.returncode}")
+    return f"{time.monotonic() - start:.0f} s, {peak // 1024} MiB"
 
 
 def exchanges(run: Run) -> dict[tuple[str, str], Series]:
@@ -67,12 +83,12 @@ def agreement(first: Run, second: Run) -> list[str]:
 
 
 def main() -> None:
-    runs = [read_run(Path(name)) for name in sys.argv[1:]]
-    for number, busy_seconds in enumerate([] if runs else [0, 0, 20], 1):
+    runs: list[Run] = []
+    for number, busy in enumerate([False, False, True], 1):
         with tempfile.TemporaryDirectory() as folder:
-            seconds = timed_run(Path(folder), busy_seconds)
+            cost = timed_run(Path(folder), busy)
             runs += map(read_run, Path(folder).glob("*/*.json"))
-        print(f"Run {number}: {seconds:.0f} s, {runs[-1].quiet_share:.0%} of its processes quiet")
+        print(f"Run {number}: {cost}, {runs[-1].quiet_share:.0%} of its processes quiet")
     print("| Runs | Cycles in both | Apart | Inside | Half-width | Plain medians apart |")
     print("|---|--:|--:|--:|--:|--:|")
     for (i, first), (j, second) in itertools.combinations(enumerate(runs, 1), 2):
