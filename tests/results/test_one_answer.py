@@ -147,7 +147,7 @@ def from_text(store, output_format):
 
 def from_summary(store):
     text, scheme, times, sums = table(store, "table").decode(), "", {}, set()
-    for section in re.split(r"^lab \(", text, flags=re.MULTILINE):
+    for section in re.split(r"^lab: .* times in ", text, flags=re.MULTILINE):
         row = r"^ *(\w*)/(fast|wide|ref)(?: +(?:[\d.]+k?|busy)){3} +([\d.]+k|busy)"
         for named, backend, time in re.findall(row, section, re.MULTILINE):
             scheme = named or scheme
